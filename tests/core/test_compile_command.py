@@ -171,3 +171,18 @@ def test_help_version_completion_and_targets():
 
 def test_examples_run_on_both_targets(rules):
     assert "1 example passed on python and roll20" in rulec("test").stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "held", "holds"),
+    [
+        ("field age: 0..99", "field age: text", "number", "text"),
+        ("field age: flag", "field age: 0..9", "flag", "number"),
+        ("field age: text", "list age { name: text }", "text", "list"),
+    ],
+)
+def test_a_changed_kind_is_reported(folder, old, new, held, holds):
+    for line in (old, new):
+        (folder / "aging.rules").write_text(f'system "Aging"\n{line}\n', encoding="utf-8")
+        warning = rulec("compile aging.rules --target python").stderr
+    assert f"It held a {held} and now holds a {holds}." in warning

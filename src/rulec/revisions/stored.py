@@ -148,7 +148,7 @@ def left_behind(before: Mapping[str, str], game: Game) -> list[Diagnostic]:
         elif outcome.name in now:
             new, hint = (
                 outcome.name,
-                f"It held a {before[new]} and now holds a {now[new]}. "
+                f"It held a {before[outcome.name]} and now holds a {now[outcome.name]}. "
                 "Give it a new name, with a `was` formula.",
             )
         elif suggestion := _suggestion(outcome.name, before, game):
