@@ -2,10 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
-
-from .record import Record
 
 
 class Source:
@@ -48,11 +47,12 @@ class Span(NamedTuple):
         return f"{self.source.path}:{line}:{column}"
 
 
-class Diagnostic(Record):
+@dataclass(frozen=True)
+class Diagnostic:
     """`message` says what is wrong and `hint` the way out. `fix`, if any, can replace the span's text."""
 
     message: str
-    span: Span | None = None
+    span: Span | None = field(default=None, compare=False, repr=False)
     hint: str = ""
     fix: str | None = None
     severity: Literal["error", "warning"] = "error"

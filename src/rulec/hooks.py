@@ -1,6 +1,7 @@
 """What a plugin can add. An installed package names its module in the entry-point group `rulec`."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,6 @@ import pluggy
 
 from .diagnostics import Diagnostic
 from .model import Game
-from .record import Record
 
 if TYPE_CHECKING:
     from .build import Build
@@ -18,7 +18,8 @@ hookspec = pluggy.HookspecMarker("rulec")
 hookimpl = pluggy.HookimplMarker("rulec")
 
 
-class Target(Record):
+@dataclass(frozen=True)
+class Target:
     """A kind of output.
 
     `files` gives the text of each file by its path within the target's folder. `replay`, if the output can

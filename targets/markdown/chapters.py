@@ -1,6 +1,7 @@
 """A chapter's entries, in the designer's order, gathered into sections."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from rulec.english import Line
@@ -117,7 +118,7 @@ def _blocks(book: Book, section: Sequence[Entry], level: int) -> Iterator[str | 
                 yield book.english.requirement(entry)
             case Mention() if _is_small(thing := declared(book, entry)):
                 line = _small(book, thing)
-                yield line if entry is mentions[0] else line.replace(text=anchors[entry] + line.text)
+                yield line if entry is mentions[0] else replace(line, text=anchors[entry] + line.text)
             case Mention():
                 yield from _large(book, declared(book, entry))
             case Example() if played := book.build.examples.get(entry):

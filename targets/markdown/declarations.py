@@ -1,6 +1,7 @@
 """Tables, thresholds, rules, values and lists."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rulec.english import Line
 from rulec.english.words import capital, listed, plural, ranges, spaced
@@ -73,7 +74,7 @@ def rule(book: Book, rule: Rule) -> Iterator[str]:
         else:
             line = english.instruction(rule.body, "to work it out: ")
     yield markup.paragraph(
-        line.replace(text=f"This rule looks at {given}. {line.text}") if rule.parameters else line
+        replace(line, text=f"This rule looks at {given}. {line.text}") if rule.parameters else line
     )
 
 

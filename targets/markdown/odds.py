@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from math import prod
 
 from rulec.english import Line
@@ -162,5 +163,5 @@ def simple_table(book: Book, roll: Roll, level: int) -> Iterator[str]:
     swept = {axis.name for axis in table.axes}
     shown = (*(pair for pair in given if pair[0] not in swept and pair[0] not in own), *own.items())
     yield from _worked_out(
-        book, calculator, table, table.replace(cases=(Case("", shown, ()),), style="table")
+        book, calculator, table, replace(table, cases=(Case("", shown, ()),), style="table")
     )

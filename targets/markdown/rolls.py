@@ -1,6 +1,7 @@
 """A roll or an action: what it asks, its steps, and its follow-ups."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from rulec.english import Line
@@ -81,7 +82,7 @@ def _use(book: Book, use: Use) -> Line:
 
     line = english.line(words, lambda: [] if brief else argument_lines(english, handed))
     skipped = Line("If you skip this, its numbers count as 0.")
-    return line.replace(items=(*line.items, skipped)) if use.when else line
+    return replace(line, items=(*line.items, skipped)) if use.when else line
 
 
 def _is_default_verdict(roll: Roll, step: Step) -> bool:

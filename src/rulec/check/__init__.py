@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from ..diagnostics import Diagnostic, RulesError, Source, Span, has_errors
 from ..model import Game, Policy
-from ..record import Record
 from ..syntax import Node, Parsed, parse
 from ..syntax.tree import word
 from . import declarations as passes
@@ -34,7 +34,8 @@ _BUILDERS = {
 _FRAMES = 40_000  # the deepest stack that a file within limits.NESTING and limits.RULE_DEPTH can need
 
 
-class Analysis(Record):
+@dataclass(frozen=True)
+class Analysis:
     """`game` is None if there is an error. The rest is there regardless, for editors."""
 
     game: Game | None

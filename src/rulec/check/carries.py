@@ -1,5 +1,6 @@
 """`was`: where stored data came from."""
 
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 
@@ -145,10 +146,10 @@ class _Reader:
                     "An old id can't be given to another option.",
                 )
             rows = (
-                row.replace(was=row.was + old) if row.id == entry[0] else row
+                replace(row, was=row.was + old) if row.id == entry[0] else row
                 for row in context.tables[table].rows
             )
-            context.add_table(context.tables[table].replace(rows=tuple(rows)))
+            context.add_table(replace(context.tables[table], rows=tuple(rows)))
         elif name in context.list_members and not entry:
             self.renamed.setdefault(name, []).extend(str(path[0]) for path in self.names(was))
         elif name in context.list_members:
@@ -200,7 +201,7 @@ class _Reader:
             fallback = zero_value(self.context, slot.item)
             for path in carry.sources:
                 copied = Stored(TEXT if slot.item == DICE else slot.item, path, fallback)
-                self.carries[carry.replace(sources=(path,), formula=copied)] = node
+                self.carries[replace(carry, sources=(path,), formula=copied)] = node
 
     def skip_former_names(self) -> None:
         """A formula for a name that was since renamed goes straight to the new name.
@@ -215,8 +216,8 @@ class _Reader:
                     break
                 target = moves[carry.list, target]
             if target != carry.target:
-                self.carries[carry.replace(target=target)] = self.carries.pop(carry)
-                self.older.add(carry.replace(target=target))
+                self.carries[replace(carry, target=target)] = self.carries.pop(carry)
+                self.older.add(replace(carry, target=target))
 
     def ordered(self) -> tuple[Carry, ...]:
         """Older steps first. A formula comes before a plain move to the same place."""
@@ -290,13 +291,14 @@ def _share_former_ids(context: Context) -> None:
                 if context.members.get((o, row.id)) == span
             ]
             rows.append(
-                row.replace(
+                replace(
+                    row,
                     was=tuple(
                         dict.fromkeys(old for twin in twins for old in twin.was if old not in table.by_id)
-                    )
+                    ),
                 )
             )
-        context.add_table(table.replace(rows=tuple(rows)))
+        context.add_table(replace(table, rows=tuple(rows)))
 
 
 def _check_targets(reader: _Reader) -> None:

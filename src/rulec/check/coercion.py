@@ -1,6 +1,7 @@
 """Makes a value into the kind that its place needs, or says why it can't be."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NoReturn
 
 from .. import limits
@@ -260,7 +261,7 @@ def unless(context: Context, guard: Expr, expr: Expr, at: Node | Word) -> Expr:
     if not has_zero(type):
         fail(at, f"{describe(type)} can't be left out", "Take the `when` away, or name this part with `let`.")
     if isinstance(type, Collection):
-        type = type.replace(fewest=0)
+        type = replace(type, fewest=0)
     zero = number(0) if isinstance(type, Number) else Constant(type, value)
     return Apply(unify(type, zero.type) or type, "if", (guard, expr, zero))
 

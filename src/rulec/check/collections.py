@@ -1,5 +1,7 @@
 """What pools, tables and lists have in common: `where`, `for`, joining and ranking."""
 
+from dataclasses import replace
+
 from .. import limits
 from ..model import (
     Apply,
@@ -45,7 +47,7 @@ def _forbid_bare_pools(test: Node, scope: Scope) -> None:
 def filtered(items: Expr, type: Collection, item: Local, test: Node, scope: Scope) -> Expr:
     _forbid_bare_pools(test, scope)
     inner = scope.over(item).without_dice("a `where` condition")
-    return Where(type.replace(fewest=0), items, item.name, condition(test, inner))
+    return Where(replace(type, fewest=0), items, item.name, condition(test, inner))
 
 
 def check_where(node: Node, scope: Scope, expected: Type | None) -> Expr:
@@ -66,7 +68,7 @@ def loop(name: Word, source: Node, scope: Scope) -> tuple[Expr, Collection, Loca
     scope.context.define("item", name, type=item.type)
     inner = scope.bind(name, item)
     for test in reversed(tests):
-        items, type = filtered(items, type, item, test, inner), type.replace(fewest=0)
+        items, type = filtered(items, type, item, test, inner), replace(type, fewest=0)
     return items, type, item, inner
 
 
@@ -75,7 +77,7 @@ def check_each(node: Node, scope: Scope, expected: Type | None) -> Expr:
     items, type, item, inner = loop(name, source, scope)
     body = inner.check(body_node, expected.item if isinstance(expected, Collection) else None)
     known(body)
-    return Each(type.replace(item=body.type), items, item.name, body)
+    return Each(replace(type, item=body.type), items, item.name, body)
 
 
 def check_sequence(node: Node, scope: Scope, expected: Type | None) -> Expr:
@@ -113,7 +115,7 @@ def _guarded(joined: Apply, at: Node) -> Expr:
         fail(at, "this joins too much together", f"One roll can throw {limits.DICE:,} dice.")
     if type.most <= limits.COLLECTION:
         return joined
-    return Apply(type.replace(most=limits.COLLECTION), "checked", (joined,))
+    return Apply(replace(type, most=limits.COLLECTION), "checked", (joined,))
 
 
 def concatenated(parts: list[Expr], at: Node) -> Expr:
@@ -148,7 +150,7 @@ def items_of(context: Context, expr: Expr, at: Node) -> tuple[Expr, Collection]:
     items, type = as_collection(context, expr, at)
     if isinstance(items, Each) and is_pool(type.item):
         body = as_number(items.body, at)
-        type = type.replace(item=body.type)
+        type = replace(type, item=body.type)
         return Each(type, items.items, items.item, body), type
     return items, type
 

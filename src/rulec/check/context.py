@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 from .. import limits
 from ..diagnostics import Diagnostic, Span, closest, listed
 from ..model import UNKNOWN, Constant, Expr, Local, Rule, Slot, Table, Type
-from ..record import Record
 from ..syntax import Node, Parsed, Word
 
 BAD = Constant(UNKNOWN, 0)  # stands for an expression whose mistake has been reported
@@ -34,18 +34,20 @@ def fail_unknown(name: Word, message: str, known: Iterable[str], otherwise: str 
     raise MistakeError(Diagnostic(message, name.span, hint, meant, choices=known))
 
 
-class Symbol(Record):
+@dataclass(frozen=True)
+class Symbol:
     """Something with a name, for editors. `owner` is the table, list or roll that it belongs to."""
 
     kind: str
     name: str
-    span: Span
+    span: Span = field(compare=False, repr=False)
     owner: str = ""
     type: Type | None = None
     doc: str = ""
 
 
-class Declaration(Record):
+@dataclass(frozen=True)
+class Declaration:
     """A statement at the top of a file, or in a list, with the prose right above it."""
 
     node: Node
@@ -177,13 +179,15 @@ class Context:
         return Scope(self, {}, **settings)
 
 
-class Binding(Record):
+@dataclass(frozen=True)
+class Binding:
     value: Expr
-    span: Span | None = None
+    span: Span | None = field(default=None, compare=False, repr=False)
     owner: Span | None = None  # for `first.total`, where `first` is named
 
 
-class Scope(Record):
+@dataclass(frozen=True)
+class Scope:
     context: Context
     names: Mapping[str, Binding]
     subjects: tuple[Expr, ...] = ()  # the items whose columns are in scope, innermost last
@@ -206,17 +210,17 @@ class Scope(Record):
     def bind(self, name: str, value: Expr) -> "Scope":
         binding = Binding(value, name.span if isinstance(name, Word) else None)
         reserved = self.reserved | {value.name} if isinstance(value, Local) else self.reserved
-        return self.replace(names={**self.names, str(name): binding}, reserved=reserved)
+        return replace(self, names={**self.names, str(name): binding}, reserved=reserved)
 
     def fresh(self, name: str) -> str:
         return unique(name, self.reserved)
 
     def over(self, item: Local) -> "Scope":
         """With the item's columns in scope."""
-        return self.replace(subjects=(*self.subjects, item), reserved=self.reserved | {item.name})
+        return replace(self, subjects=(*self.subjects, item), reserved=self.reserved | {item.name})
 
     def without_dice(self, place: str) -> "Scope":
-        return self.replace(no_dice=place)
+        return replace(self, no_dice=place)
 
 
 def unique(name: str, taken: Any) -> str:

@@ -1,5 +1,7 @@
 """Gives every declaration its name, and checks them pass by pass."""
 
+from dataclasses import replace
+
 from ..model import List, Requirement, Roll, Rule, Text
 from ..syntax import Node
 from .coercion import condition
@@ -55,7 +57,7 @@ def declare_names(context: Context, declarations: list[Declaration]) -> None:
         owner = str(declaration.name)
         context.list_members[owner] = []
         for member, prose in with_prose(node.children[3:]):
-            inner = declaration.replace(node=member, prose=prose, list=owner)
+            inner = replace(declaration, node=member, prose=prose, list=owner)
             if member.kind in ("roll", "action"):
                 _declare(context, str(inner.name), inner)
             elif member.kind in ("column", "value"):

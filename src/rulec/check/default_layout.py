@@ -1,6 +1,7 @@
 """Places what the designer did not, so that a new field or roll is on the sheet at once."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from math import prod
 
 from ..model import Button, ButtonGrid, Chapter, Grid, List, Mention, Panel, Piece, Roll, Sheet, Show
@@ -79,10 +80,10 @@ def complete(
     first, *others = sheets or [Sheet("", None, ())]
     if first.pieces and isinstance(tab := first.pieces[0], Panel) and tab.kind == "tab":
         return header, (
-            first.replace(pieces=(tab.replace(pieces=(*tab.pieces, *boxes)), *first.pieces[1:])),
+            replace(first, pieces=(replace(tab, pieces=(*tab.pieces, *boxes)), *first.pieces[1:])),
             *others,
         )
-    return header, (first.replace(pieces=(*first.pieces, *boxes)), *others)
+    return header, (replace(first, pieces=(*first.pieces, *boxes)), *others)
 
 
 def _left_over(

@@ -1,6 +1,7 @@
 """Dice as they are written, and the functions that throw more of them."""
 
 import re
+from dataclasses import replace
 
 from .. import limits
 from ..model import DICE, Apply, Collection, Constant, Dice, Die, Expr, Number, Op, Option, Range, Type
@@ -130,10 +131,10 @@ def throw_more(op: Op, call: Node, subject: Node, named: dict[str, Node], scope:
         limit = fit(context, given, Number(0, limits.EXPLOSIONS), named["limit"], "The limit")
     throws = bounds(limit).high + 1
     if op == "explode":
-        type = type.replace(most=min(type.most * throws, max(type.most, limits.DICE)))
+        type = replace(type, most=min(type.most * throws, max(type.most, limits.DICE)))
     else:
         low, high = min(die.face.low, die.face.low * throws), max(die.face.high, die.face.high * throws)
-        type = type.replace(item=die.replace(face=Number(max(low, ANY_FACE.low), min(high, ANY_FACE.high))))
+        type = replace(type, item=replace(die, face=Number(max(low, ANY_FACE.low), min(high, ANY_FACE.high))))
     return Apply(type, op, (pool, limit, *on))
 
 

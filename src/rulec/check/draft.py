@@ -1,21 +1,22 @@
 """A roll while its steps are being read."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from ..model import FLAG, TEXT, Apply, Call, Expr, Let, Local, Number, Rule, Say, Slot, Step, Use, When
-from ..record import Record
 from ..syntax import Node, Word
 from .arithmetic import number
 from .context import Context, Declaration, Scope, fail, fail_unknown, unique
 from .names import call_of
 
 
-class Frame(Record):
+@dataclass(frozen=True)
+class Frame:
     """How the steps in hand got into the roll: as its own, or from a roll that it builds on."""
 
     origin: str | None = None
     call: Word | None = None
-    arguments: Mapping[str, tuple[Node, Scope]] = {}
+    arguments: Mapping[str, tuple[Node, Scope]] = field(default_factory=dict)
     prefix: str = ""  # of a roll that was named with `let`
     label: str = ""
     guard: Expr | None = None
@@ -136,7 +137,7 @@ class Draft:
                 label = parameter.name.replace("_", " ").capitalize()
                 self.add_let(Let(name, label, argument, argument.type, origin=result.origin, made_up=True))
                 arguments[index] = Local(argument.type, name)
-        self.add_let(result.replace(value=result.value.replace(arguments=tuple(arguments))))
+        self.add_let(replace(result, value=replace(result.value, arguments=tuple(arguments))))
         said = call_of(wording, *arguments)
         if result.name in self.set_names:  # once a follow-up has set it, the band's text no longer holds
             same = Apply(FLAG, "==", (Local(result.type, result.name), self._values[result.name]))

@@ -1,6 +1,7 @@
 """Steps that change something: the character, or in a follow-up the roll."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..model import (
     ROW,
@@ -43,11 +44,11 @@ EVERYTHING = "*"  # as the pools of a ChangeDice, until the roll's throws are kn
 
 def read_effect(node: Node, scope: Scope, in_follow_up: bool) -> Step:
     name, source, when = node.children[-1].children
-    scope = scope.replace(current=True)
+    scope = replace(scope, current=True)
     wrap: list[Callable[[Step], Step]] = []
     if name:
         items, _, item, inner = loop(name, source, scope.without_dice("a `for`"))
-        scope = inner.replace(no_dice=scope.no_dice)
+        scope = replace(inner, no_dice=scope.no_dice)
         wrap.append(lambda step: ForEach((step,), items, item.name))
     if when:
         guard = condition(when.children[0], scope.without_dice("a `when`"))
@@ -205,16 +206,16 @@ def throw_ahead(
         return expr.rebuilt(lifted)
 
     if isinstance(step, When):
-        return step.replace(steps=(throw_ahead(step.steps[0], named, at, step.condition),))
+        return replace(step, steps=(throw_ahead(step.steps[0], named, at, step.condition),))
     if isinstance(step, ForEach):
-        return step.replace(steps=(throw_ahead(step.steps[0], named, at, guard),))
-    return step.replace(value=lifted(step.value)) if isinstance(step, Change) else step
+        return replace(step, steps=(throw_ahead(step.steps[0], named, at, guard),))
+    return replace(step, value=lifted(step.value)) if isinstance(step, Change) else step
 
 
 def affordable(step: Step, scope: Scope, at: Node) -> Require | None:
     """A cost as a condition, so that it can be checked before any die is thrown."""
     if isinstance(step, When) and (inner := affordable(step.steps[0], scope, at)):
-        return inner.replace(condition=test("or", negated(step.condition), inner.condition))
+        return replace(inner, condition=test("or", negated(step.condition), inner.condition))
     if not isinstance(step, Change) or step.verb != "spend" or step.value.throws:
         return None
     place, slot = step.place, place_slot(scope, step.place)

@@ -1,6 +1,7 @@
 """Gives each expression its type."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 
 from .. import limits
@@ -206,7 +207,7 @@ def _one_die_in(node: Node, die: Expr, type: Collection, pool: Expr) -> Expr:
         mismatch(die, "one of those dice", node.children[0])
     if die.throws:
         fail(node.children[0], "a die that is thrown here is in no other pool", THROW_FIRST)
-    left_over = Apply(Number(0, 1), "count", (Apply(type.replace(fewest=0), "without", (die, pool)),))
+    left_over = Apply(Number(0, 1), "count", (Apply(replace(type, fewest=0), "without", (die, pool)),))
     found = test("<", left_over, Apply(Number(type.fewest, 1), "count", (die,)))
     return negated(found) if node.kind == "not_in" else found
 

@@ -1,5 +1,7 @@
 """The steps of a follow-up."""
 
+from dataclasses import replace
+
 from ..diagnostics import Diagnostic
 from ..model import (
     TEXT,
@@ -84,7 +86,7 @@ class _Reader:
                             f"`{name}` is asked before the follow-up throws its dice",
                             "Ask it in a second follow-up.",
                         )
-                self.asks.append(slot.replace(name=self.local(name), **parts))
+                self.asks.append(replace(slot, name=self.local(name), **parts))
                 return scope.bind(name, Local(slot.type, self.asks[-1].name))
             case "let":
                 _, label, kind, value_node, options = node.children
@@ -133,7 +135,7 @@ class _Reader:
 
 def read_follow_up(node: Node, prose: Node | None, scope: Scope, draft: Draft) -> FollowUp:
     name, label, when, steps = node.children
-    context, scope = scope.context, scope.replace(current=True, later=frozenset())
+    context, scope = scope.context, replace(scope, current=True, later=frozenset())
     reader = _Reader(draft, str(name), label_of(name, label))
     context.define("follow-up", name, draft.name, doc=doc(prose))
     if when:
@@ -155,7 +157,7 @@ def read_follow_up(node: Node, prose: Node | None, scope: Scope, draft: Draft) -
 
 def counted(follow_up: FollowUp, counter: Local) -> FollowUp:
     once_more = Apply(Number(1), "add", (counter, number(1)))
-    return follow_up.replace(before=(*follow_up.before, Assign(counter.name, once_more)))
+    return replace(follow_up, before=(*follow_up.before, Assign(counter.name, once_more)))
 
 
 def check_order_of_changes(context: Context, roll: Roll) -> None:

@@ -1,6 +1,7 @@
 """Calls: of the built-in functions, and of the game's own rules and thresholds."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from ..model import (
     FLAG,
@@ -18,7 +19,6 @@ from ..model import (
     Type,
     Where,
 )
-from ..record import Record
 from ..syntax import Node, Word
 from .arithmetic import absolute, bounds, extreme, number, rounded, test
 from .coercion import as_collection, as_number, as_pool, check_as, known, mismatch, summed, unify, whole
@@ -30,7 +30,8 @@ from .thresholds import check_covered
 from .words import describe, in_words
 
 
-class Function(Record):
+@dataclass(frozen=True)
+class Function:
     usage: str
     meaning: str
     fewest: int = 1
@@ -232,7 +233,7 @@ def _of_collection(node: Node, given: list[Node], items: Expr, type: Collection,
     if name == "count":
         if isinstance(type.item, Flag):
             item = Local(FLAG, scope.fresh("item"))
-            type = type.replace(fewest=0)
+            type = replace(type, fewest=0)
             items = Where(type, items, item.name, item)
         return Apply(Number(type.fewest, type.most), "count", (items,))
     if name == "any" and not isinstance(type.item, Flag) and isinstance(items, Where):
@@ -256,4 +257,4 @@ def _of_collection(node: Node, given: list[Node], items: Expr, type: Collection,
         return concatenated([items, *others], node) if others else flattened(items, type, node)
     if not unify(type, others[0].type) or not isinstance(type.item, Die | Option | Number | Row):
         mismatch(others[0], describe(type), given[1])
-    return Apply(type.replace(fewest=0), "without", (items, others[0]))
+    return Apply(replace(type, fewest=0), "without", (items, others[0]))

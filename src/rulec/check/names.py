@@ -1,6 +1,7 @@
 """What a name means: a local, a column, a declaration or an option. Also `a.b` and `a[b]`."""
 
 import re
+from dataclasses import replace
 
 from .. import limits
 from ..diagnostics import listed
@@ -78,7 +79,7 @@ def column(scope: Scope, subject: Expr, name: Word) -> Expr:
     if isinstance(type, Collection) and not isinstance(type.item, Collection):
         item = Local(type.item, item_name(type.item, scope))
         body = column(scope.over(item), item, name)
-        return Each(type.replace(item=body.type), subject, item.name, body)
+        return Each(replace(type, item=body.type), subject, item.name, body)
     if name not in column_names(context, type):
         known(subject)
         if name in context.broken:
@@ -237,7 +238,8 @@ def _declared(scope: Scope, name: Word) -> Expr:
     key = Local(rule.parameters[0].type, item_name(rule.parameters[0].type, scope))
     assert isinstance(key.type, Option)
     rows = all_rows(context, key.type.table)
-    return Each(rows.type.replace(item=rule.body.type), rows, key.name, call_of(rule, key))
+    size = len(context.tables[key.type.table].rows)
+    return Each(Collection(rule.body.type, size, size), rows, key.name, call_of(rule, key))
 
 
 THROW_FIRST = "Throw them in a roll, with `let`, and use that name here."

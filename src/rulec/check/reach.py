@@ -1,6 +1,7 @@
 """What a follow-up's changes reach: the pools that hold their dice, and the throws that they decided."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..diagnostics import Diagnostic
 from ..model import (
@@ -55,7 +56,7 @@ def settled_follow_up(context: Context, roll: Roll, follow_up: FollowUp) -> Foll
                 report(
                     "throws a whole roll or pool again only sometimes", "Put the condition in a `require`."
                 )
-            return step.replace(steps=inner)
+            return replace(step, steps=inner)
         if not isinstance(step, ChangeDice):
             return step
         if EVERYTHING in step.pools:
@@ -65,7 +66,7 @@ def settled_follow_up(context: Context, roll: Roll, follow_up: FollowUp) -> Foll
         whole = _whole_pools(step.dice, aliases) if step.verb == "reroll" else []
         if set(pools).issuperset(whole) and any(_throws_on(context, roll.lets[name].value) for name in whole):
             afresh.update(whole)
-            return step.replace(pools=(EVERYTHING,))
+            return replace(step, pools=(EVERYTHING,))
         if step.verb == "add":
             name = step.pools[0]
             while isinstance(alias := values.get(name), Local):
@@ -75,14 +76,14 @@ def settled_follow_up(context: Context, roll: Roll, follow_up: FollowUp) -> Foll
                     f"adds dice to `{step.pools[0]}`, which is worked out from other dice",
                     "Add them to a pool that is thrown.",
                 )
-            return step.replace(pools=(name,))
+            return replace(step, pools=(name,))
         sources = _sources(step.dice, values)
         if not any(name in sources for name in pools):
             report("changes dice that the roll does not keep", "Throw them with `let` in the roll itself.")
-        return step.replace(pools=tuple(name for name in pools if name in sources))
+        return replace(step, pools=tuple(name for name in pools if name in sources))
 
     before = [step for step in map(settled, follow_up.before) if not _throws_everything(step)]
-    follow_up = _with_picks_followed(follow_up.replace(before=tuple(before)), roll, values, pools)
+    follow_up = _with_picks_followed(replace(follow_up, before=tuple(before)), roll, values, pools)
     steps = list(all_steps(follow_up.before))
     assigned = {step.name for step in steps if isinstance(step, Assign)}
     direct = assigned | {name for step in steps if isinstance(step, ChangeDice) for name in step.pools}
@@ -118,7 +119,7 @@ def settled_follow_up(context: Context, roll: Roll, follow_up: FollowUp) -> Foll
                 thrown = "some dice were" if let.made_up else f"`{let.name}` was"
                 report(f"changes `{cause}`, which decided how {thrown} thrown", hint)
             redone.append(let.name)
-    return follow_up.replace(redone=tuple(redone))
+    return replace(follow_up, redone=tuple(redone))
 
 
 def _throws_everything(step: Step) -> bool:
@@ -173,16 +174,16 @@ def _with_picks_followed(
                 among = (
                     homes[0]
                     if len(homes) == 1
-                    else Apply(ANY_POOL.replace(item=old.type.item), "concat", tuple(homes))
+                    else Apply(replace(ANY_POOL, item=old.type.item), "concat", tuple(homes))
                 )
-                own[name] = new = Local(old.type.replace(fewest=0), unique(name, taken))
+                own[name] = new = Local(replace(old.type, fewest=0), unique(name, taken))
                 taken.add(new.name)
                 values[new.name] = Where(new.type, among, die.name, test("contains", die, old))
                 before.append(Let(new.name, labels[name], values[new.name], new.type, made_up=True))
                 pending, after = (
                     [later.substituted({old.name: new}) for later in part] for part in (pending, after)
                 )
-    return follow_up.replace(before=tuple(before), after=tuple(after))
+    return replace(follow_up, before=tuple(before), after=tuple(after))
 
 
 def _sources(dice: Expr, values: dict[str, Expr]) -> set[str]:

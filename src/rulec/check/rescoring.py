@@ -1,5 +1,7 @@
 """Arranges a roll's body so that it can be scored again with the same dice."""
 
+from dataclasses import replace
+
 from ..model import (
     THROWING,
     Apply,
@@ -41,7 +43,7 @@ def refusals_first(roll: Roll) -> Roll:
             early.append(step)
         else:
             late.append(step)
-    return roll.replace(body=(*roll.body[:start], *reversed(early), *reversed(late)))
+    return replace(roll, body=(*roll.body[:start], *reversed(early), *reversed(late)))
 
 
 def keep_dice(context: Context, roll: Roll, at: Word, taken: set[str]) -> Roll:
@@ -87,14 +89,14 @@ def keep_dice(context: Context, roll: Roll, at: Word, taken: set[str]) -> Roll:
         if isinstance(step, Let):
             moves = not changing.isdisjoint(step.value.locals)
             if step.value.throws and moves and not _is_one_throw(step.value) and step.name not in whole:
-                step = step.replace(value=lifted(step.value, None, step))
-            step = step.replace(kept=step.value.throws or step.name in assigned)
+                step = replace(step, value=lifted(step.value, None, step))
+            step = replace(step, kept=step.value.throws or step.name in assigned)
             if moves or (dice_change and step.kept):
                 changing.add(step.name)
         body.append(step)
-    roll = roll.replace(body=tuple(body))
-    return roll.replace(
-        follow_ups=tuple(settled_follow_up(context, roll, follow_up) for follow_up in roll.follow_ups)
+    roll = replace(roll, body=tuple(body))
+    return replace(
+        roll, follow_ups=tuple(settled_follow_up(context, roll, follow_up) for follow_up in roll.follow_ups)
     )
 
 

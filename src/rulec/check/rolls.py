@@ -1,5 +1,8 @@
 """Rolls and actions: their inputs and steps, with those of the rolls that they build on."""
 
+from dataclasses import replace
+from typing import Any
+
 from .. import limits
 from ..model import (
     ROW,
@@ -89,14 +92,14 @@ def build_roll(context: Context, declaration: Declaration) -> Roll:
         draft.inputs.append(Slot(ROW, "Row", "", name.span, "input", row, first, required=True))
         draft.used.add(ROW)
     context.define(declaration.node.kind, name, declaration.list or "", doc=doc(declaration.prose))
-    scope = _read_steps(draft, declaration, scope.replace(reserved=scope.reserved | draft.written), Frame())
+    scope = _read_steps(draft, declaration, replace(scope, reserved=scope.reserved | draft.written), Frame())
     follow_ups = []
     for node, prose, its_scope in draft.follow_ups.values():
         with context.attempt():
             reserved = its_scope.reserved | draft.used
-            follow_ups.append(read_follow_up(node, prose, its_scope.replace(reserved=reserved), draft))
+            follow_ups.append(read_follow_up(node, prose, replace(its_scope, reserved=reserved), draft))
     follow_ups = [counted(f, draft.counter(f.name)) if f.name in draft.counters else f for f in follow_ups]
-    context.roll_scopes[name] = scope.replace(reserved=scope.reserved | draft.used, taken=None)
+    context.roll_scopes[name] = replace(scope, reserved=scope.reserved | draft.used, taken=None)
     action = declaration.node.kind == "action"
     roll = Roll(
         str(name),
@@ -107,7 +110,8 @@ def build_roll(context: Context, declaration: Declaration) -> Roll:
         tuple(draft.inputs),
         tuple(draft.body),
     )
-    roll = roll.replace(
+    roll = replace(
+        roll,
         costs=tuple(draft.costs),
         effects=tuple(draft.effects),
         follow_ups=tuple(follow_ups),
@@ -121,7 +125,7 @@ def build_roll(context: Context, declaration: Declaration) -> Roll:
     )
     check_order_of_changes(context, roll)
     if not any(isinstance(step, Say) for step in roll.body):
-        roll = roll.replace(body=(*roll.body, *_default_text(context, roll, name)))
+        roll = replace(roll, body=(*roll.body, *_default_text(context, roll, name)))
     return roll
 
 
@@ -133,9 +137,9 @@ def _without_idle_asks(roll: Roll, draft: Draft) -> Roll:
         steps += [*follow_up.offered, *follow_up.before, *follow_up.after]
         slots += follow_up.asks
     exprs = [expr for step in all_steps(steps) for expr in step.expressions]
-    exprs += [part for slot in slots for part in slot.parts() if isinstance(part, Expr)]
+    exprs += [part for slot in slots for part in vars(slot).values() if isinstance(part, Expr)]
     idle = draft.borrowed_asks.difference(draft.set_names, *(expr.locals for expr in exprs))
-    return roll.replace(inputs=tuple(slot for slot in roll.inputs if slot.name not in idle))
+    return replace(roll, inputs=tuple(slot for slot in roll.inputs if slot.name not in idle))
 
 
 def _default_text(context: Context, roll: Roll, at: Word) -> list[Step]:
@@ -159,7 +163,7 @@ def _read_steps(draft: Draft, declaration: Declaration, scope: Scope, frame: Fra
     lines = with_prose([*(parameters.children if parameters else ()), *steps.children])
     follow_ups = {node.children[0]: node for node, _ in lines if node.kind == "follow_up"}
     later = frozenset(node.children[0] for node, _ in lines if node.kind in ("ask", "let", "result"))
-    scope = scope.replace(later=later, taken=lambda name: draft.taken(name, frame))
+    scope = replace(scope, later=later, taken=lambda name: draft.taken(name, frame))
     for node, prose in lines:
         named = node.kind in ("parameter", "ask", "let", "result")
         before = scope
@@ -212,7 +216,7 @@ def _read_change(draft: Draft, node: Node, scope: Scope, frame: Frame) -> None:
 
     step = throw_ahead(read_effect(node, scope, in_follow_up=False), named, node)
     if node.kind == "spend" and (check := affordable(step, scope, node)):
-        check = check.replace(condition=_at_the_throw(check.condition), message=_at_the_throw(check.message))
+        check = replace(check, condition=_at_the_throw(check.condition), message=_at_the_throw(check.message))
         _require(draft, check, node, frame)
     (draft.costs if node.kind == "spend" else draft.effects).append(frame.guarded(step))
 
@@ -237,7 +241,7 @@ def _require(draft: Draft, step: Require, at: Node, frame: Frame) -> None:
             "Make it a result, or use `say … when …`.",
         )
     if frame.guard:
-        step = step.replace(condition=test("or", negated(frame.guard), step.condition))
+        step = replace(step, condition=test("or", negated(frame.guard), step.condition))
     draft.body.append(step)
 
 
@@ -247,11 +251,12 @@ def _widened(draft: Draft, name: str, type: Type, thrown: bool) -> Type:
         return hull(type, Number())
     if is_pool(type) and isinstance(type.item, Die) and (thrown or name in draft.set_names):
         if name in draft.set_names or "add" in draft.dice_verbs:
-            return ANY_POOL.replace(
-                item=type.item.replace(sides=Number(1, limits.SIDES)) if type.item.table else ANY_POOL.item
+            return replace(
+                ANY_POOL,
+                item=replace(type.item, sides=Number(1, limits.SIDES)) if type.item.table else ANY_POOL.item,
             )
         if "drop" in draft.dice_verbs:
-            return type.replace(fewest=0)
+            return replace(type, fewest=0)
     return type
 
 
@@ -300,14 +305,14 @@ def _read_input(draft: Draft, node: Node, prose: str, scope: Scope, frame: Frame
         return scope
     if is_pool(slot.item):
         fail(name, "dice can be picked only after they are thrown", "Move this ask into a follow-up.")
-    parts = {
+    parts: dict[str, Any] = {
         key: draft.inlined(part, name)
         for key in ("default", "low", "high", "choices", "length", "when")
         if (part := getattr(slot, key))
     }
     local = draft.new_name(name, frame, strict=True)
     item = _widened(draft, name, slot.item, thrown=False)
-    draft.inputs.append(slot.replace(name=local, item=item, **parts))
+    draft.inputs.append(replace(slot, name=local, item=item, **parts))
     if frame.origin:
         draft.borrowed_asks.add(local)
     return scope.bind(name, Local(Indexed(slot.index, item) if slot.index else item, local))
@@ -375,7 +380,7 @@ def _add_let(
     type = declared or _widened(draft, name if settable else "", value.type, value.throws)
     local = draft.new_name(name, frame, strict=let.result)
     label = f"{frame.label} {let.label[0].lower()}{let.label[1:]}" if frame.label else let.label
-    draft.add_let(let.replace(name=local, label=label, value=value, type=type, origin=frame.origin))
+    draft.add_let(replace(let, name=local, label=label, value=value, type=type, origin=frame.origin))
     return scope.bind(name, Local(type, local))
 
 
@@ -408,17 +413,17 @@ def _build_on(
         if isinstance(path[0], Word):
             context.refer(path[0], next(word.span for word in (*positional, *others) if word == path[0]))
         given[str(path[0])] = (value, scope)
-    inner = frame.replace(origin=str(name), call=name, arguments=given, within=(*frame.within, str(name)))
+    inner = replace(frame, origin=str(name), call=name, arguments=given, within=(*frame.within, str(name)))
     if let:
         label = label_of(*let.children[:2])
-        inner = inner.replace(
-            prefix=f"{frame.prefix}{let.children[0]}_", label=f"{frame.label} {label}".strip()
+        inner = replace(
+            inner, prefix=f"{frame.prefix}{let.children[0]}_", label=f"{frame.label} {label}".strip()
         )
         context.define("let", let.children[0], draft.name)
         if when := option(let.children[4], "when"):
             holds = condition(when.children[0], scope.without_dice("a `when`"))
-            inner = inner.replace(guard=test("and", frame.guard, holds) if frame.guard else holds)
-    start = row_scope(context, callee.list).replace(reserved=scope.reserved | draft.written | draft.used)
+            inner = replace(inner, guard=test("and", frame.guard, holds) if frame.guard else holds)
+    start = replace(row_scope(context, callee.list), reserved=scope.reserved | draft.written | draft.used)
     body, costs, effects = len(draft.body), len(draft.costs), len(draft.effects)
     names = _read_steps(draft, callee, start, inner).names
     if not frame.origin:
@@ -427,7 +432,7 @@ def _build_on(
         draft.uses.append(Use(str(name), inner.label, inner.guard, handed, brought))
     for key, binding in names.items():
         visible = f"{let.children[0]}.{key}" if let else key
-        binding = binding.replace(owner=let.children[0].span) if let else binding
+        binding = replace(binding, owner=let.children[0].span) if let else binding
         if visible not in scope.names and (let or key not in scope.later):
-            scope = scope.replace(names={**scope.names, visible: binding})
-    return scope.replace(reserved=scope.reserved | draft.used)
+            scope = replace(scope, names={**scope.names, visible: binding})
+    return replace(scope, reserved=scope.reserved | draft.used)

@@ -1,5 +1,7 @@
 """Rules, derived values, and requirements on the character."""
 
+from dataclasses import replace
+
 from ..model import (
     ROW,
     Collection,
@@ -71,12 +73,15 @@ def build_value(context: Context, declaration: Declaration) -> Rule:
     rule = Rule(
         full_name, label, prose, name.span, "value", parameters, value, owner, str(name) if owner else ""
     )
-    rule = add_rule(context, rule.replace(style=read_style(options, value.type) if plain else "hidden"), name)
+    rule = add_rule(
+        context, replace(rule, style=read_style(options, value.type) if plain else "hidden"), name
+    )
 
     def finish() -> None:
         # These two may read the value itself, or values that stand on it.
         when = option(options, "when")
-        context.rules[rule.name] = rule.replace(
+        context.rules[rule.name] = replace(
+            rule,
             out_of=whole(out_of, scope) if out_of else None,
             when=condition(when.children[0], outer) if when else None,
         )

@@ -1,6 +1,7 @@
 """Fixed values for inputs and fields, as examples, odds tables and buttons give them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ..model import Number, Plain, Row, Settings, Slot, is_pool
 from ..syntax import Node, Word
@@ -43,7 +44,7 @@ def find_slot(
 def fixed_value(context: Context, node: Node, slot: Slot) -> Plain:
     if is_pool(slot.item):
         return tuple(
-            fixed_value(context, part, slot.replace(item=Number(1)))
+            fixed_value(context, part, replace(slot, item=Number(1)))
             for part in (node.children if node.kind == "sequence" else [node])
         )
     # A number outside its range is left to the engine, since an example may be about that refusal.

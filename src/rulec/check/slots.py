@@ -1,5 +1,7 @@
 """Values that a person gives: fields, a list's columns, and a roll's inputs and asks."""
 
+from dataclasses import dataclass, replace
+
 from .. import limits
 from ..model import (
     DICE,
@@ -28,7 +30,6 @@ from ..model import (
     Type,
     is_pool,
 )
-from ..record import Record
 from ..syntax import Node, Word
 from .arithmetic import bounds, extreme, number
 from .coercion import ANY_POOL, as_pool, as_whole, condition, fit, known, mismatch, whole, zero_value
@@ -51,7 +52,8 @@ KINDS: dict[str, Type] = {
 STYLES = ("boxes", "dots", "clock", "signed", "hidden")
 
 
-class Kind(Record):
+@dataclass(frozen=True)
+class Kind:
     """What stands after the `:`."""
 
     item: Type
@@ -125,7 +127,7 @@ def _pick(node: Node, scope: Scope) -> Kind:
         low, high = sizes.low or number(0), sizes.high or number(limits.DICE)
     else:
         low = high = whole(amount, scope)
-    return Kind(type.replace(fewest=0, most=max(0, min(type.most, bounds(high).high))), low, high, pool)
+    return Kind(replace(type, fewest=0, most=max(0, min(type.most, bounds(high).high))), low, high, pool)
 
 
 def read_index(node: Node | None, owner: Word, scope: Scope) -> tuple[Local | None, Expr | None, Scope]:
@@ -158,7 +160,7 @@ def read_index(node: Node | None, owner: Word, scope: Scope) -> tuple[Local | No
         numbered = context.tables[table].origin == "numbers"
         position = Apply(Number(1, len(context.tables[table].rows)), "position", (key,))
         scope = scope.bind(name, position if numbered else key)
-    return key, length, scope.replace(reserved=scope.reserved | {key.name})
+    return key, length, replace(scope, reserved=scope.reserved | {key.name})
 
 
 def stored_type(context: Context, declaration: Declaration) -> Type:
@@ -186,7 +188,7 @@ def stored_slot(context: Context, declaration: Declaration) -> Slot:
     slot = read_slot(node, row_scope(context, owner, "a field"), role, doc(declaration.prose), owner or "")
     if role == "resource" and not isinstance(slot.item, Number):
         fail(node.children[3], "a resource is a number", "Write `field` for anything else.")
-    return slot.replace(item=type.item if isinstance(type, Indexed) else type)
+    return replace(slot, item=type.item if isinstance(type, Indexed) else type)
 
 
 def read_slot(
@@ -228,7 +230,8 @@ def read_slot(
     slot = Slot(
         str(name), label, prose, name.span, role, kind.item, default, kind.low, kind.high, kind.choices
     )
-    slot = slot.replace(
+    slot = replace(
+        slot,
         index=table,
         key=key.name if key else "",
         length=length,
@@ -236,7 +239,7 @@ def read_slot(
         required=role == "input" and default_node is None,
     )
     paragraph = "paragraph" if kind_node and kind_node.span.text == "paragraph" else ""
-    return slot.replace(style=read_style(options, slot) or paragraph)
+    return replace(slot, style=read_style(options, slot) or paragraph)
 
 
 def _written_default(node: Node, scope: Scope, kind: Kind, label: str) -> Expr:

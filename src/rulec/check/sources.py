@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 
 from .. import limits
@@ -66,7 +67,7 @@ class Gatherer:
         except RulesError as error:
             self.context.broken.add("*")
             raise MistakeError(
-                error.diagnostics[0].replace(span=error.diagnostics[0].span or written.span)
+                replace(error.diagnostics[0], span=error.diagnostics[0].span or written.span)
             ) from None
         if source in self.open:
             circle = " uses ".join(file.path for file in [*self.open[self.open.index(source) :], source])
@@ -83,7 +84,7 @@ class Gatherer:
     def alter(self, declaration: Declaration) -> None:
         node = declaration.node
         self.declarations = [
-            d.replace(inherited=True) if d.node.span.source is not node.span.source else d
+            replace(d, inherited=True) if d.node.span.source is not node.span.source else d
             for d in self.declarations
         ]
         if node.kind == "remove":
@@ -93,7 +94,7 @@ class Gatherer:
         elif node.kind == "change":
             at = self.find(node.children[0])
             old = self.declarations[at]
-            self.put(at, old.replace(node=_changed(self.context, old.node, node.children[1:])))
+            self.put(at, replace(old, node=_changed(self.context, old.node, node.children[1:])))
         else:
             new = node.children[0]
             at = self.find_sheet(new) if new.kind == "sheet" else self.find(new.children[0])
@@ -140,8 +141,8 @@ class Gatherer:
                 fail_unknown(member[0], f"`{name}` has no `{member[0]}`", names)
             gone = next(part for part, _ in members if _key(part) == member[0])
             self.context.refer(member[0], _names(gone)[0].span)
-            self.declarations[at] = old.replace(
-                node=_with_members(old.node, [m for m in members if _key(m[0]) != member[0]])
+            self.declarations[at] = replace(
+                old, node=_with_members(old.node, [m for m in members if _key(m[0]) != member[0]])
             )
 
     def remove_titled(self, kind: Word, written: Word) -> None:
@@ -183,8 +184,10 @@ class Gatherer:
                 continue
             found |= matches(declaration.prose)
             kept.append(
-                declaration.replace(
-                    node=pruned(node), prose=None if matches(declaration.prose) else declaration.prose
+                replace(
+                    declaration,
+                    node=pruned(node),
+                    prose=None if matches(declaration.prose) else declaration.prose,
                 )
             )
         if not found:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 
 from .. import limits
@@ -124,11 +125,12 @@ def declare_columns(context: Context, declaration: Declaration) -> None:
             context.broken.add(name)
             if name == "label":
                 rows = [
-                    row.replace(label=_text(cell) or row.label) for row, cell in zip(rows, below, strict=True)
+                    replace(row, label=_text(cell) or row.label)
+                    for row, cell in zip(rows, below, strict=True)
                 ]
             elif name == "was":
                 rows = [
-                    row.replace(was=_former_ids(table, cell)) for row, cell in zip(rows, below, strict=True)
+                    replace(row, was=_former_ids(table, cell)) for row, cell in zip(rows, below, strict=True)
                 ]
             else:
                 type, values = _column(context, name, kind, below)
@@ -136,10 +138,10 @@ def declare_columns(context: Context, declaration: Declaration) -> None:
                 context.members[table.name, f".{name}"] = name.span
                 context.define("column", name, table.name, type)
                 rows = [
-                    row.replace(cells=(*row.cells, value)) for row, value in zip(rows, values, strict=True)
+                    replace(row, cells=(*row.cells, value)) for row, value in zip(rows, values, strict=True)
                 ]
             context.broken.discard(name)
-    context.add_table(_with_sides(table.replace(columns=tuple(columns), rows=tuple(rows))))
+    context.add_table(_with_sides(replace(table, columns=tuple(columns), rows=tuple(rows))))
 
 
 def _heading(cell: Word) -> tuple[Word, Word | None, Word | None]:
@@ -280,9 +282,11 @@ def _with_sides(table: Table) -> Table:
     sides = [int(id[1:]) if re.fullmatch(r"d[0-9]{1,6}", id) else 0 for id in table.ids]
     if not any(sides) or any(column.name == "sides" for column in table.columns):
         return table
-    rows = tuple(row.replace(cells=(*row.cells, n)) for row, n in zip(table.rows, sides, strict=True))
-    return table.replace(
-        columns=(*table.columns, TableColumn("sides", "Sides", Number(min(sides), max(sides)))), rows=rows
+    rows = tuple(replace(row, cells=(*row.cells, n)) for row, n in zip(table.rows, sides, strict=True))
+    return replace(
+        table,
+        columns=(*table.columns, TableColumn("sides", "Sides", Number(min(sides), max(sides)))),
+        rows=rows,
     )
 
 
@@ -317,7 +321,7 @@ def inline_table(context: Context, owner: Word, names: Iterable[Word]) -> str:
     made = tuple(
         row if isinstance(row, TableRow) else TableRow(id, in_words(id), blanks) for id, row in rows.items()
     )
-    columns = tuple(column.replace(type=_with_blank(column.type)) for column in columns)
+    columns = tuple(replace(column, type=_with_blank(column.type)) for column in columns)
     table = _with_sides(
         Table(table_name(context, owner), in_words(owner), "", owner.span, columns, made, "options")
     )
@@ -346,7 +350,7 @@ def inline_table(context: Context, owner: Word, names: Iterable[Word]) -> str:
 def _with_blank(type: Type) -> Type:
     if isinstance(type, Number):
         return hull(type, Number(0, 0))
-    return type.replace(fewest=0) if isinstance(type, Collection) else type
+    return replace(type, fewest=0) if isinstance(type, Collection) else type
 
 
 def declare_inline_tables(context: Context, node: Node, owner: Word) -> None:

@@ -1,5 +1,7 @@
 """Texts and prose, with the live values in their `{…}`."""
 
+from dataclasses import replace
+
 from .. import limits
 from ..diagnostics import Span
 from ..model import TEXT, Apply, Constant, Expr, Number, Prose
@@ -16,7 +18,7 @@ def _live(span: Span, scope: Scope) -> Expr:
     parsed = fragments.get(span) or fragments.setdefault(span, parse(span.source, "fragment", span))
     for mistake in parsed.diagnostics:
         hint = "`{…}` holds a value to show. For a plain brace, write `\\{`."
-        scope.context.diagnostics.append(mistake.replace(hint=hint))
+        scope.context.diagnostics.append(replace(mistake, hint=hint))
     with scope.context.attempt():
         if parsed.tree:
             node = parsed.tree.children[0]

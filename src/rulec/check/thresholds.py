@@ -1,5 +1,6 @@
 """Thresholds: bands over a number or an option, with no gap and no overlap."""
 
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import pairwise
 
@@ -200,7 +201,7 @@ def build_threshold(context: Context, declaration: Declaration) -> Rule:
         context.wordings[rule.name] = unique(f"{name}_text", context.declared)
         add_rule(
             context,
-            rule.replace(name=context.wordings[rule.name], kind="wording", body=wording, doc="", bands=()),
+            replace(rule, name=context.wordings[rule.name], kind="wording", body=wording, doc="", bands=()),
             name,
         )
     return add_rule(context, rule, name)

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -103,7 +104,8 @@ def _chart(answer: Answer, table: Table) -> Chart:
             for at in range(0, len(means), length)
         ]
         categories = [*map(shown, inner.values)]
-        return chart.replace(
+        return replace(
+            chart,
             kind="lines",
             categories=categories,
             series=lines,
@@ -113,7 +115,7 @@ def _chart(answer: Answer, table: Table) -> Chart:
         )
     if answer.axes and not table.numeric:
         parts = [Series(shown(value), [some.get(value, 0) for some in shares]) for value in table.values]
-        return chart.replace(kind="stacked", categories=cases, series=parts, x_label=swept)
+        return replace(chart, kind="stacked", categories=cases, series=parts, x_label=swept)
     values = table.values
     if table.numeric and values:
         # The far tails are left out, and the gaps between the values are kept.
@@ -124,8 +126,13 @@ def _chart(answer: Answer, table: Table) -> Chart:
         Series(in_words(inputs), [some.get(value, 0) if some else None for value in values])
         for inputs, some in zip(answer.combinations, shares, strict=True)
     ]
-    kind = "lines" if answer.axes else "bars"
-    return chart.replace(kind=kind, categories=[*map(shown, values)], series=series, x_label=table.title)
+    return replace(
+        chart,
+        kind="lines" if answer.axes else "bars",
+        categories=[*map(shown, values)],
+        series=series,
+        x_label=table.title,
+    )
 
 
 def as_svg(answer: Answer) -> str:

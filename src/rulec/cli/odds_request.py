@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import prod
 
 from ..check import Analysis
@@ -165,4 +166,4 @@ def read_policy(analysis: Analysis, roll: Roll, text: str) -> Policy:
         return analysis.policy(roll.name, text.strip())
     settings = read_settings(analysis.checked(), split_words(answers), asks)
     given = tuple((key, _answer(asks[key.partition(".")[0]], value)) for key, value in settings)
-    return analysis.policy(roll.name, name + condition).replace(answers=given)
+    return replace(analysis.policy(roll.name, name + condition), answers=given)

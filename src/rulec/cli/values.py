@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -71,7 +72,9 @@ def read_number(text: str) -> int | None:
 def read_value(game: Game, slot: Slot, text: str) -> Plain:
     typed = text.strip()
     if is_pool(slot.item):
-        return tuple(read_value(game, slot.replace(item=Number()), part) for part in typed.split(",") if part)
+        return tuple(
+            read_value(game, replace(slot, item=Number()), part) for part in typed.split(",") if part
+        )
     match slot.item:
         case Number():
             if (number := read_number(typed)) is None:

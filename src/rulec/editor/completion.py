@@ -6,12 +6,12 @@ nothing, and the checker tells which names it would have known there.
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from ..check import Analysis, Symbol
 from ..check.functions import FUNCTIONS
 from ..check.layout import PANELS
 from ..diagnostics import Source, Span
-from ..record import Record
 from ..syntax import Word, parse
 from ..syntax.grammar import keywords, literals
 from ..syntax.parser import lookahead
@@ -28,7 +28,8 @@ _ENDINGS = {
 }
 
 
-class Completion(Record):
+@dataclass(frozen=True)
+class Completion:
     text: str
     kind: str  # a Symbol's kind, "keyword", "function" or "name"
     detail: str = ""

@@ -1,8 +1,9 @@
 """The parts of a file, as an editor lists them."""
 
+from dataclasses import dataclass, replace
+
 from ..check.sources import NAMED
 from ..diagnostics import Span
-from ..record import Record
 from ..syntax import Node, Word
 from ..syntax.cells import cells, plain_text
 
@@ -13,7 +14,8 @@ _HEADED = {
 }
 
 
-class Heading(Record):
+@dataclass(frozen=True)
+class Heading:
     kind: str
     title: str
     name: Span
@@ -27,7 +29,7 @@ def outline(tree: Node) -> list[Heading]:
     for heading in _headings(tree):
         if heading.kind != "chapter" and headings and (chapter := headings[-1]).kind == "chapter":
             extent = chapter.extent._replace(end=heading.extent.end)
-            headings[-1] = chapter.replace(extent=extent, inside=(*chapter.inside, heading))
+            headings[-1] = replace(chapter, extent=extent, inside=(*chapter.inside, heading))
         else:
             headings.append(heading)
     return headings

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
@@ -46,7 +47,7 @@ class Project:
             try:
                 found = analyse_file(Path(path), self._files)
             except RulesError as error:
-                found = analyse(Source(path, "")).replace(game=None, diagnostics=error.diagnostics)
+                found = replace(analyse(Source(path, "")), game=None, diagnostics=error.diagnostics)
             self._analyses.setdefault(path, found)
         return self._analyses[path]
 

@@ -1,18 +1,19 @@
 """Plays a game's examples on its engine."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from ..diagnostics import Diagnostic, RulesError
 from ..model import Apply, Attempt, Call, Column, Example, Expectation, Expr, Field, Given, Local, Prose, Roll
-from ..record import Record
 from . import Engine, RuleError
 from .runtime.values import as_text
 
 Saved = dict[str, Any]
 
 
-class Turn(Record):
+@dataclass(frozen=True)
+class Turn:
     """One roll, action or follow-up of an example, with all that came of it."""
 
     attempt: Attempt
@@ -33,7 +34,8 @@ class Turn(Record):
         return dict(self.characters[1].to_dict())
 
 
-class Played(Record):
+@dataclass(frozen=True)
+class Played:
     """`events` are the example's own, with a Turn for each Attempt."""
 
     example: Example

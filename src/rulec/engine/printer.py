@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from copy import copy
+from dataclasses import replace
 from fractions import Fraction
 from typing import ClassVar
 
@@ -24,6 +25,7 @@ from ..model import (
     Local,
     Loop,
     Number,
+    Op,
     Option,
     Plain,
     Range,
@@ -37,7 +39,7 @@ from ..model import (
 from .names import Names
 
 _TIGHT = (Binds.ATOM,)
-_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_OPPOSITES: dict[Op, Op] = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def quoted(text: str) -> str:
@@ -59,7 +61,7 @@ def _as_ids(among: Expr) -> Expr:
     listed = _is(among, "list") and all(
         isinstance(item, Constant) and isinstance(item.type, Option) for item in among.children
     )
-    return among.rebuilt(lambda item: item.replace(type=Text())) if listed else among
+    return among.rebuilt(lambda item: replace(item, type=Text())) if listed else among
 
 
 def as_tuple(items: list[str]) -> str:
@@ -233,7 +235,7 @@ class PythonPrinter(Printer):
         if expr.op in ("==", "!=", "contains") and isinstance(expr.arguments[0].type, Option):
             left, right = expr.arguments
             if expr.op != "contains" and isinstance(right, Constant) and not isinstance(left, Constant):
-                return self.fill(self.TEMPLATES[expr.op], left, right.replace(type=Text()))
+                return self.fill(self.TEMPLATES[expr.op], left, replace(right, type=Text()))
             if (ids := _as_ids(right)) is not right:
                 return self.fill(self.TEMPLATES[expr.op], left, ids)
             if left.type != (right.type.item if isinstance(right.type, Collection) else right.type):
@@ -286,7 +288,7 @@ class PythonPrinter(Printer):
 
     def op_not(self, expr: Apply, operand: Expr) -> Code | None:
         if isinstance(operand, Apply) and operand.op in _OPPOSITES:
-            return self.code(operand.replace(op=_OPPOSITES[operand.op]))
+            return self.code(replace(operand, op=_OPPOSITES[operand.op]))
         if isinstance(operand, Apply) and operand.op == "contains" and not _is(operand.arguments[1], "range"):
             value, among = operand.arguments
             return self.fill(infix("not in", Binds.COMPARISON), value, _as_ids(among))

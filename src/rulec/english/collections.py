@@ -1,6 +1,7 @@
 """Pools, tables and lists: picking from them, counting them and adding them up."""
 
 import re
+from dataclasses import replace
 
 from ..model import (
     Apply,
@@ -132,7 +133,7 @@ def _placed(teller: Teller, items: Expr, place: Expr) -> Phrase:
             name = teller.named(teller.game.tables[table].label, "the", ("table", table))
             return Phrase(f"the row of {name} table given by {teller.part(place)}", OPEN)
         case Rank(_, inner, _, count), int(at) if (fixed(count) or 0) >= at > 0:
-            end, by = best(teller, items.replace(count=place))
+            end, by = best(teller, replace(items, count=place))
             end = end.rpartition(" ")[2]
             which = end if at == 1 else f"{ordinal(at)} {end}"
             return Phrase(f"the {which} {members(teller, inner, True)}{by}", LOOSE if "," in by else OPEN)

@@ -1,13 +1,13 @@
 """What telling gives, and how an output marks it up."""
 
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
-
-from ..record import Record
 
 Kind: TypeAlias = Literal["table", "field", "list", "rule", "roll"]
 
 
-class Line(Record):
+@dataclass(frozen=True)
+class Line:
     """A sentence, and the list that it leads to. The sentence ends in its own punctuation."""
 
     text: str

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ..model import (
     AddRow,
@@ -182,13 +183,13 @@ def as_written(steps: Sequence[Step]) -> list[Step]:
     written: list[Step] = []
     for step in steps:
         if isinstance(step, Let):
-            step = step.replace(value=_inlined(step.value, made_up))
+            step = replace(step, value=_inlined(step.value, made_up))
             if step.made_up:
                 made_up[step.name] = step.value
         if written and _share_a_condition(written[-1], step):
             last = written.pop()
             assert isinstance(last, When) and isinstance(step, When)
-            step = step.replace(steps=last.steps + step.steps)
+            step = replace(step, steps=last.steps + step.steps)
         if not getattr(step, "made_up", False):
             written.append(step)
     return written

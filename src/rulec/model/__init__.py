@@ -90,6 +90,7 @@ from .types import (
     Type,
     Unknown,
     is_pool,
+    maybe_empty,
 )
 
 __all__ = [
@@ -181,4 +182,5 @@ __all__ = [
     "Where",
     "all_steps",
     "is_pool",
+    "maybe_empty",
 ]

@@ -1,9 +1,9 @@
 """The rulebook's contents, in the designer's order."""
 
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from ..diagnostics import Span
-from ..record import Record
 from .character import Requirement
 from .expressions import Expr, Plain
 
@@ -12,25 +12,29 @@ from .expressions import Expr, Plain
 Settings: TypeAlias = tuple[tuple[str, Plain], ...]
 
 
-class Prose(Record):
+@dataclass(frozen=True)
+class Prose:
     """Markdown, with live values between its pieces. They are text, worked out on a new character."""
 
     pieces: tuple[str | Expr, ...]
 
 
-class Note(Record):
+@dataclass(frozen=True)
+class Note:
     kind: Literal["ruling", "unwritten"]
     prose: Prose
 
 
-class Mention(Record):
+@dataclass(frozen=True)
+class Mention:
     """The place of a declaration. The prose right above it is the entry before."""
 
     kind: Literal["table", "field", "list", "rule", "roll"]
     name: str
 
 
-class Attempt(Record):
+@dataclass(frozen=True)
+class Attempt:
     """An example makes a roll, an action or a follow-up. `refused` is part of the reason that it expects."""
 
     name: str
@@ -38,31 +42,35 @@ class Attempt(Record):
     inputs: Settings
     faces: tuple[int | str, ...]
     refused: str | None
-    span: Span
+    span: Span = field(compare=False, repr=False)
 
 
-class Expectation(Record):
+@dataclass(frozen=True)
+class Expectation:
     """`condition` reads the character, and the inputs and lets of the latest roll or action."""
 
     condition: Expr
-    span: Span
+    span: Span = field(compare=False, repr=False)
 
 
-class Given(Record):
+@dataclass(frozen=True)
+class Given:
     settings: Settings
-    span: Span
+    span: Span = field(compare=False, repr=False)
 
 
-class Example(Record):
+@dataclass(frozen=True)
+class Example:
     """An `inherited` one comes from a file that this game alters, and is left out if it no longer holds."""
 
     title: str
     events: tuple[Given | Attempt | Expectation | Prose, ...]
-    span: Span
+    span: Span = field(compare=False, repr=False)
     inherited: bool = False
 
 
-class Policy(Record):
+@dataclass(frozen=True)
+class Policy:
     """Take a follow-up once, if it is on offer and `condition` holds. `answers` are its asks' values."""
 
     follow_up: str
@@ -70,12 +78,14 @@ class Policy(Record):
     condition: Expr | None = None
 
 
-class Axis(Record):
+@dataclass(frozen=True)
+class Axis:
     name: str  # an input or a field, as in Settings
     values: tuple[Plain, ...]
 
 
-class Case(Record):
+@dataclass(frozen=True)
+class Case:
     """One of the situations that an odds table compares. The table's own `given` and `then` are in it."""
 
     label: str
@@ -83,12 +93,14 @@ class Case(Record):
     policies: tuple[Policy, ...]
 
 
-class Measure(Record):
+@dataclass(frozen=True)
+class Measure:
     label: str
     value: Expr  # over the roll's inputs and lets; a pool is its total
 
 
-class OddsTable(Record):
+@dataclass(frozen=True)
+class OddsTable:
     title: str
     roll: str
     axes: tuple[Axis, ...]
@@ -96,12 +108,13 @@ class OddsTable(Record):
     measures: tuple[Measure, ...]
     style: str  # "", "table" or "chart"
     prose: tuple[Prose, ...]
-    span: Span
+    span: Span = field(compare=False, repr=False)
 
 
 Entry: TypeAlias = Prose | Note | Mention | Requirement | Example | OddsTable
 
 
-class Chapter(Record):
+@dataclass(frozen=True)
+class Chapter:
     title: str  # empty for what stands before the first chapter
     entries: tuple[Entry, ...]

@@ -1,10 +1,10 @@
 """Tables, what a character stores, and what follows from it."""
 
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from ..diagnostics import Span
-from ..record import Record
 from .expressions import Expr, Plain
 from .types import Indexed, Type
 
@@ -14,26 +14,30 @@ ROW = "row"  # the local that holds a list's row in that list's columns, values,
 Role = Literal["field", "resource", "column", "input", "ask"]
 
 
-class Named(Record):
+@dataclass(frozen=True)
+class Named:
     name: str
     label: str
     doc: str  # the prose right above it, as Markdown
-    span: Span
+    span: Span = field(compare=False, repr=False)
 
 
-class TableColumn(Record):
+@dataclass(frozen=True)
+class TableColumn:
     name: str
     label: str
     type: Type
 
 
-class TableRow(Record):
+@dataclass(frozen=True)
+class TableRow:
     id: str
     label: str
     cells: tuple[Plain, ...]
     was: tuple[str, ...] = ()  # a stored option with one of these ids means this row
 
 
+@dataclass(frozen=True)
 class Table(Named):
     """`origin` tells a written table from one that stands for `a | b | c`, outcomes or `[1..n]`."""
 
@@ -50,6 +54,7 @@ class Table(Named):
         return {row.id: row for row in self.rows}
 
 
+@dataclass(frozen=True)
 class Slot(Named):
     """A value that a person gives: a field, a resource, a list's column, or a roll's input or ask.
 
@@ -81,12 +86,14 @@ class Slot(Named):
         return Indexed(self.index, self.item) if self.index else self.item
 
 
-class Parameter(Record):
+@dataclass(frozen=True)
+class Parameter:
     name: str
     type: Type
 
 
-class Band(Record):
+@dataclass(frozen=True)
+class Band:
     """A line of a threshold: `numbers`, or a `condition`, or neither for `else`."""
 
     numbers: tuple[tuple[int | None, int | None], ...]
@@ -95,6 +102,7 @@ class Band(Record):
     text: Expr | None
 
 
+@dataclass(frozen=True)
 class Rule(Named):
     """A named expression. Every backend needs only `parameters` and `body`.
 
@@ -113,7 +121,8 @@ class Rule(Named):
     bands: tuple[Band, ...] = ()
 
 
-class Requirement(Record):
+@dataclass(frozen=True)
+class Requirement:
     """A rule on the character, or on each row of a list. If it isn't `hard`, it is a reminder."""
 
     condition: Expr  # `when` is folded in
@@ -121,9 +130,10 @@ class Requirement(Record):
     hard: bool
     stated: Expr  # the condition as written, for the rulebook
     when: Expr | None
-    span: Span
+    span: Span = field(compare=False, repr=False)
 
 
+@dataclass(frozen=True)
 class List(Named):
     columns: tuple[Slot, ...]
     values: tuple[str, ...] = ()  # in Game.rules
@@ -135,7 +145,8 @@ class List(Named):
     was: tuple[str, ...] = ()
 
 
-class Carry(Record):
+@dataclass(frozen=True)
+class Carry:
     """One step of bringing stored data up to date. The steps run in order.
 
     A path is a field, or a field and a row's id. With a `list`, it is a column in each of its rows.

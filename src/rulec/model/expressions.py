@@ -1,11 +1,11 @@
 """Checked expressions. Operands are worked out from left to right, and that is the order of the dice."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
-from ..record import Record
 from .types import Type
 
 Op: TypeAlias = Literal[
@@ -59,7 +59,8 @@ THROWING = frozenset({"throw", "explode", "compound", "reroll"})
 Plain: TypeAlias = int | bool | str | Fraction | tuple[Any, ...]
 
 
-class Expr(Record):
+@dataclass(frozen=True)
+class Expr:
     type: Type
 
     @property
@@ -99,10 +100,12 @@ class Expr(Record):
         return self.rebuilt(lambda child: child.substituted(free))
 
 
+@dataclass(frozen=True)
 class Constant(Expr):
     value: Plain
 
 
+@dataclass(frozen=True)
 class Local(Expr):
     """An input, a parameter, a let, a result, or the item of a loop."""
 
@@ -113,6 +116,7 @@ class Local(Expr):
         return frozenset([self.name])
 
 
+@dataclass(frozen=True)
 class Field(Expr):
     """A field or a list of the character."""
 
@@ -123,6 +127,7 @@ class Field(Expr):
         return frozenset([self.name])
 
 
+@dataclass(frozen=True)
 class Stored(Expr):
     """In a `Carry` alone: what older rules stored at `path`, or `fallback` if they stored nothing."""
 
@@ -130,6 +135,7 @@ class Stored(Expr):
     fallback: Plain
 
 
+@dataclass(frozen=True)
 class Column(Expr):
     """A column of an option, a row, a die or a group."""
 
@@ -144,6 +150,7 @@ class Column(Expr):
         return Column(self.type, change(self.subject), self.name)
 
 
+@dataclass(frozen=True)
 class Apply(Expr):
     op: Op
     arguments: tuple[Expr, ...]
@@ -160,6 +167,7 @@ class Apply(Expr):
         return self.op in THROWING or any(child.throws for child in self.arguments)
 
 
+@dataclass(frozen=True)
 class Call(Expr):
     """A use of `Game.rules[rule]`: a rule, a derived value or a threshold."""
 
@@ -173,7 +181,7 @@ class Call(Expr):
         return self.arguments
 
     def rebuilt(self, change: Callable[[Expr], Expr]) -> Expr:
-        return self.replace(arguments=tuple(map(change, self.arguments)))
+        return replace(self, arguments=tuple(map(change, self.arguments)))
 
     @cached_property
     def throws(self) -> bool:
@@ -184,6 +192,7 @@ class Call(Expr):
         return frozenset(self.rule_fields).union(*[child.fields for child in self.arguments])
 
 
+@dataclass(frozen=True)
 class Loop(Expr):
     """Goes through `items`, with each one as the local `item` in the other children."""
 
@@ -200,7 +209,8 @@ class Loop(Expr):
             name += "_"
         inner = {**values, self.item: Local(self.items.type.item, name)}  # type: ignore[attr-defined]
         changed = self.rebuilt(lambda child: child.substituted(values if child is self.items else inner))
-        return changed.replace(item=name)
+        assert isinstance(changed, Loop)
+        return replace(changed, item=name)
 
     @cached_property
     def locals(self) -> frozenset[str]:
@@ -208,6 +218,7 @@ class Loop(Expr):
         return self.items.locals | (inner - {self.item})
 
 
+@dataclass(frozen=True)
 class Where(Loop):
     condition: Expr  # throws no dice
 
@@ -219,6 +230,7 @@ class Where(Loop):
         return Where(self.type, change(self.items), self.item, change(self.condition))
 
 
+@dataclass(frozen=True)
 class Each(Loop):
     body: Expr
 
@@ -230,6 +242,7 @@ class Each(Loop):
         return Each(self.type, change(self.items), self.item, change(self.body))
 
 
+@dataclass(frozen=True)
 class Rank(Loop):
     """The `count` highest or lowest items by `keys`, best first.
 

@@ -1,17 +1,18 @@
 """The checked game: all that a target sees."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..diagnostics import Span
-from ..record import Record
 from .book import Chapter, Entry, Example
 from .character import Carry, List, Requirement, Rule, Slot, Table
 from .layout import Piece, Sheet
 from .rolls import Roll
 
 
-class Game(Record):
+@dataclass(frozen=True)
+class Game:
     name: str  # from the file's name: it names the output
     title: str
     system: str  # from the title: it marks saved characters
@@ -29,7 +30,7 @@ class Game(Record):
     chapters: tuple[Chapter, ...]
     header: tuple[Piece, ...]  # above every sheet: the fields that choose among them
     sheets: tuple[Sheet, ...]
-    span: Span
+    span: Span = field(compare=False, repr=False)
 
     @cached_property
     def stamp(self) -> str:
@@ -37,7 +38,7 @@ class Game(Record):
         from zlib import crc32
 
         parts = [*self.tables.values(), *self.fields.values(), *self.lists.values(), *self.rules.values()]
-        rolls = [roll.replace(uses=()) for roll in self.rolls.values()]
+        rolls = [replace(roll, uses=()) for roll in self.rolls.values()]
         # Wrapping prose anew is no revision.
         lines = sorted(repr(part).replace("\\n", " ") for part in (*parts, *self.requirements, *rolls))
         version = ".".join(map(str, (self.version, *self.variant_versions)))

@@ -13,31 +13,33 @@ A roll that builds on another holds that roll's steps among its own.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from ..record import Record
 from .character import Named, Slot
 from .expressions import Column, Expr
 from .types import Row, Type
 
 
-class Step(Record):
+@dataclass(frozen=True)
+class Step:
     @property
     def expressions(self) -> tuple[Expr, ...]:
-        return tuple(part for part in self.parts() if isinstance(part, Expr))
+        return tuple(part for part in vars(self).values() if isinstance(part, Expr))
 
     def substituted(self, values: dict[str, Expr]) -> Self:
-        def changed(part: object) -> object:
+        def changed(part: object) -> Any:
             if isinstance(part, Expr | Step):
                 return part.substituted(values)
             if isinstance(part, Place):
-                return part.replace(key=changed(part.key), row=changed(part.row))
+                return replace(part, key=changed(part.key), row=changed(part.row))
             return tuple(map(changed, part)) if isinstance(part, tuple) else part
 
-        return self.replace(**{name: changed(getattr(self, name)) for name in self._fields})
+        return replace(self, **{name: changed(part) for name, part in vars(self).items()})
 
 
+@dataclass(frozen=True)
 class Let(Step):
     name: str
     label: str
@@ -51,19 +53,22 @@ class Let(Step):
     made_up: bool = False  # the checker named it, not the designer
 
 
+@dataclass(frozen=True)
 class Require(Step):
     condition: Expr
     message: Expr
     made_up: bool = False  # it stands for a cost or a limit, which the rulebook tells in its own words
 
 
+@dataclass(frozen=True)
 class Say(Step):
     """A sentence of the roll's text. Empty ones are left out, and a full stop is put between two."""
 
     text: Expr
 
 
-class Place(Record):
+@dataclass(frozen=True)
+class Place:
     """Where a change goes: a field, an entry `key` of an indexed field, or a column of the `row`."""
 
     name: str
@@ -71,6 +76,7 @@ class Place(Record):
     row: Expr | None = None
 
 
+@dataclass(frozen=True)
 class Change(Step):
     """`spend` and `set` refuse outside the place's range. `gain` and `lose` stop at its ends."""
 
@@ -83,6 +89,7 @@ class Change(Step):
         return tuple(part for part in (self.place.row, self.place.key, self.value) if part)
 
 
+@dataclass(frozen=True)
 class AddRow(Step):
     list: str
     columns: tuple[str, ...]
@@ -93,11 +100,13 @@ class AddRow(Step):
         return self.values
 
 
+@dataclass(frozen=True)
 class DropRows(Step):
     list: str
     rows: Expr
 
 
+@dataclass(frozen=True)
 class Assign(Step):
     """A follow-up gives a new value to an input, a kept let or a counter."""
 
@@ -105,6 +114,7 @@ class Assign(Step):
     value: Expr
 
 
+@dataclass(frozen=True)
 class ChangeDice(Step):
     """A follow-up changes `dice` in each of the kept `pools`. "add" appends them to its one pool.
 
@@ -119,19 +129,23 @@ class ChangeDice(Step):
     face: Expr | None = None
 
 
+@dataclass(frozen=True)
 class Block(Step):
     steps: tuple[Step, ...]
 
 
+@dataclass(frozen=True)
 class When(Block):
     condition: Expr
 
 
+@dataclass(frozen=True)
 class ForEach(Block):
     items: Expr
     item: str
 
 
+@dataclass(frozen=True)
 class FollowUp(Named):
     """It is on offer if `offered` holds, which reads no ask and covers its limit and fixed costs."""
 
@@ -143,7 +157,8 @@ class FollowUp(Named):
     limit: int | None = None
 
 
-class Use(Record):
+@dataclass(frozen=True)
+class Use:
     """Where a roll builds on another, for the rulebook. A `label` is that of the let which names it."""
 
     roll: str
@@ -153,6 +168,7 @@ class Use(Record):
     steps: tuple[Step, ...]  # that it brought into the body, the costs and the effects
 
 
+@dataclass(frozen=True)
 class Roll(Named):
     """The steps of `body` that need no dice come first, so a refusal comes before any throw.
 

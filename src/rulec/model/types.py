@@ -1,15 +1,17 @@
 """The kinds of value. Numbers carry the range that the checker could prove for them."""
 
+from dataclasses import dataclass, replace
 from typing import TypeGuard
 
 from .. import limits
-from ..record import Record
 
 
-class Type(Record):
+@dataclass(frozen=True)
+class Type:
     pass
 
 
+@dataclass(frozen=True)
 class Number(Type):
     low: int = -limits.STORED
     high: int = limits.STORED
@@ -25,34 +27,41 @@ class Number(Type):
         return self.low if self.low == self.high and self.whole else None
 
 
+@dataclass(frozen=True)
 class Flag(Type):
     pass
 
 
+@dataclass(frozen=True)
 class Text(Type):
     pass
 
 
+@dataclass(frozen=True)
 class Dice(Type):
     """Dice that are not thrown yet, held as text such as "2d6" or "1d8"."""
 
 
+@dataclass(frozen=True)
 class Range(Type):
     """A set of whole numbers, for `in` and `on:`."""
 
 
+@dataclass(frozen=True)
 class Option(Type):
     """A row of a table, held as its id."""
 
     table: str
 
 
+@dataclass(frozen=True)
 class Row(Type):
     """A row of a player's list."""
 
     list: str
 
 
+@dataclass(frozen=True)
 class Die(Type):
     """A thrown die. Its columns are `face`, `sides`, `natural` (the face as thrown) and `extra`.
 
@@ -64,6 +73,7 @@ class Die(Type):
     table: str | None = None
 
 
+@dataclass(frozen=True)
 class Group(Type):
     """A set of equal faces, or a run. Its columns are `size` and `face` (for a run, the top one)."""
 
@@ -71,12 +81,14 @@ class Group(Type):
     size: Number
 
 
+@dataclass(frozen=True)
 class Collection(Type):
     item: Type
     fewest: int = 0
     most: int = limits.ITEMS
 
 
+@dataclass(frozen=True)
 class Indexed(Type):
     """One value for each row of a table."""
 
@@ -84,11 +96,17 @@ class Indexed(Type):
     item: Type
 
 
+@dataclass(frozen=True)
 class Unknown(Type):
     """The type of a mistake, which fits anywhere so that it is reported once. No checked game holds one."""
 
 
 FLAG, TEXT, DICE, RANGE, UNKNOWN = Flag(), Text(), Dice(), Range(), Unknown()
+
+
+def maybe_empty(type: Type) -> Collection:
+    assert isinstance(type, Collection)
+    return replace(type, fewest=0)
 
 
 def is_pool(type: Type) -> TypeGuard[Collection]:

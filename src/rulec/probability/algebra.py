@@ -3,7 +3,7 @@
 A "union" has the items of its operands, but in the order that its code gives them.
 """
 
-from ..model import Number, Type
+from ..model import Number, Type, maybe_empty
 from .graph import ITEM, Body, Graph, Variable
 
 PLACING = frozenset({"rank", "nth", "take", "without"})  # these keep items for their places among the others
@@ -16,7 +16,7 @@ def _loop(graph: Graph, type: Type, op: str, code: str, items: Variable, body: B
 
 def filtered(graph: Graph, items: Variable, test: Body) -> Variable:
     code = f"[{ITEM} for {ITEM} in {items.ref} if {test.code}]"
-    return _loop(graph, items.type.replace(fewest=0), "where", code, items, test)
+    return _loop(graph, maybe_empty(items.type), "where", code, items, test)
 
 
 def mapped(graph: Graph, type: Type, items: Variable, body: Body, op: str = "each") -> Variable:
@@ -112,7 +112,7 @@ def has_each_die_once(pool: Variable) -> bool:
 
 def without(graph: Graph, items: Variable, others: Variable) -> Variable:
     """Numbers are taken out by their value, and dice by their identity."""
-    type, code = items.type.replace(fewest=0), f"all_but({items.ref}, {others.ref})"
+    type, code = maybe_empty(items.type), f"all_but({items.ref}, {others.ref})"
     if not has_each_die_once(items):
         return graph.add(type, "all but", code, (), operands=(items, others))
     if others.bit and not items.sources & others.sources:

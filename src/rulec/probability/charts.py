@@ -1,12 +1,11 @@
 """Charts as SVG. Each has its own background, so that it is legible on any page, in light and in dark."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from math import ceil, floor, log10
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
-
-from ..record import Record
 
 WIDTH = 720
 COLOURS = 8  # the template has so many; later series repeat them, with other dashes or paler
@@ -20,7 +19,8 @@ class Series(NamedTuple):
     values: Sequence[float | None]  # one for each category; None leaves a gap
 
 
-class Chart(Record):
+@dataclass(frozen=True)
+class Chart:
     """With `percent`, the values are chances from 0 to 1. "stacked" is for series that share a whole."""
 
     title: str

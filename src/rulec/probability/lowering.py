@@ -1,6 +1,7 @@
 """Turns expressions into variables."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import lcm
 from typing import Any
 
@@ -75,7 +76,8 @@ class Lowering(LoopLowering, ThrowLowering):
             if operands[0].bit and operands[1].bit:
                 difference = self.arithmetic("subtract", "-", *operands)
                 operands[:] = [difference]
-                expr = expr.replace(arguments=(Local(NUMBER, difference.name), _ZERO))
+                assert isinstance(expr, Apply)
+                expr = replace(expr, arguments=(Local(NUMBER, difference.name), _ZERO))
         else:
             expr = expr.rebuilt(placed)
             if not all(
@@ -141,7 +143,7 @@ class Lowering(LoopLowering, ThrowLowering):
             return None
         common = Constant(Number(1), lcm(*range(1, item.denominator + 1)))
         scaled = Apply(NUMBER, "floor", (Apply(item, "multiply", (Local(item, " item"), common)),))
-        total = Apply(NUMBER, "sum", (Each(items.type.replace(item=NUMBER), items, " item", scaled),))
+        total = Apply(NUMBER, "sum", (Each(replace(items.type, item=NUMBER), items, " item", scaled),))
         return self.value(Apply(expr.type, "divide", (total, common)), scope)
 
     def _op_without(self, expr: Expr, scope: Scope, items: Expr, others: Expr) -> Variable:

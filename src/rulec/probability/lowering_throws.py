@@ -1,5 +1,6 @@
 """Turns throws into variables."""
 
+from dataclasses import replace
 from typing import Any
 
 from .. import limits
@@ -14,6 +15,7 @@ from ..model import (
     Number,
     Option,
     Type,
+    maybe_empty,
 )
 from . import algebra
 from .facts import refuses
@@ -37,9 +39,9 @@ class ThrowLowering(Recorder):
             return self.graph.literal(OPAQUE, handfuls([written]))
         if isinstance(faces.type, Collection) and isinstance(faces.type.item, Option):
             place = Apply(NUMBER, "position", (Local(faces.type.item, " face"),))
-            faces = Each(faces.type.replace(item=NUMBER), faces, " face", place)
+            faces = Each(replace(faces.type, item=NUMBER), faces, " face", place)
         if loop:
-            pairs = loop.replace(body=Apply(OPAQUE, "list", (count, faces)))
+            pairs = replace(loop, body=Apply(OPAQUE, "list", (count, faces)))
             if not self.is_known(pairs, scope):
                 return None
             reads = [self.value(pairs, scope)]
@@ -84,7 +86,7 @@ class ThrowLowering(Recorder):
                 most += part.type.most
                 continue
             if waiting:
-                pools.append(self._throw(expr.type.replace(fewest=0, most=most), waiting, scope))
+                pools.append(self._throw(replace(maybe_empty(expr.type), most=most), waiting, scope))
                 waiting, most = [], 0
             if part:
                 pools.append(self.value(part, scope))
@@ -101,14 +103,14 @@ class ThrowLowering(Recorder):
                 Collection() as type, _, _, Apply(_, "throw", (count, Expr(Number()) as sides)) as throw
             ):
                 if not (count.throws or sides.throws or refuses(throw, self.graph.game)):
-                    pairs = nested.replace(
-                        type=type.replace(item=OPAQUE), body=Apply(OPAQUE, "list", (count, sides))
+                    pairs = replace(
+                        nested, type=replace(type, item=OPAQUE), body=Apply(OPAQUE, "list", (count, sides))
                     )
                     return self.thrown(expr.type, "scatter", (), operands=(self.value(pairs, scope),))
         parts = self.value(nested, scope)
         if parts.op == "list":
             return algebra.joined(self.graph, expr.type, list(parts.operands))
-        flat = expr.replace(arguments=(Local(nested.type, parts.name),))
+        flat = Apply(expr.type, "flatten", (Local(nested.type, parts.name),))
         return self._whole(flat, scope.binding({parts.name: parts}), "flatten", (parts,))
 
     def _op_count(self, expr: Expr, scope: Scope, items: Expr) -> Variable:

@@ -5,9 +5,10 @@ changes is known.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, dropwhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..engine.printer import PythonPrinter, quoted
 from ..engine.write_rolls import RollWriter
@@ -124,12 +125,12 @@ class Player:
         """The engine's own code checks it, and gives the default."""
         graph = self.graph
         found: dict[str, Variable] = {}
-        parts = {
+        parts: dict[str, Any] = {
             key: self.lowering.hoisted(part, frozenset([slot.key]), scope, found)
             for key in _SLOT_PARTS
             if (part := getattr(slot, key))
         }
-        slot, writer = slot.replace(**parts), RollWriter(graph.names, self.roll)
+        slot, writer = replace(slot, **parts), RollWriter(graph.names, self.roll)
         show = PythonPrinter(graph.names, "character", {name: read.ref for name, read in found.items()})
         lines = writer.arguments([slot], show)
         parameters = ["character", graph.names.local(slot.name), *found]
@@ -292,15 +293,15 @@ class Player:
         if isinstance(step, Change):
             place = step.place
             row, key = (part and placed(part) for part in (place.row, place.key))
-            step = step.replace(value=placed(step.value), place=place.replace(row=row, key=key))
+            step = replace(step, value=placed(step.value), place=replace(place, row=row, key=key))
             rows = place.row.type.list if place.row and isinstance(place.row.type, Row) else ""
             slots = graph.game.lists[rows].columns if rows else graph.game.fields.values()
             slot, touched = next(slot for slot in slots if slot.name == place.name), {rows or place.name}
             risky = _ROWS in scope.touched or self._may_be_refused(step, slot)
         elif isinstance(step, AddRow):
-            step, touched = step.replace(values=tuple(map(placed, step.values))), {step.list, _ROWS}
+            step, touched = replace(step, values=tuple(map(placed, step.values))), {step.list, _ROWS}
         else:
-            step, touched = step.replace(rows=placed(step.rows)), {step.list, _ROWS}
+            step, touched = replace(step, rows=placed(step.rows)), {step.list, _ROWS}
         show = PythonPrinter(graph.names, "character", {name: name for name in found})
         lines = RollWriter(graph.names, self.roll).steps([step], show)
         function = graph.defined(

@@ -1,6 +1,7 @@
 """Finds named outcomes that nothing can produce, where that is cheap to prove."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import is_dataclass
 from math import prod
 
 from ..diagnostics import Diagnostic, Span
@@ -20,7 +21,6 @@ from ..model import (
     Roll,
     Rule,
 )
-from ..record import Record
 from .budget import Budget, TooMuchWorkError
 from .calculator import Calculator, swept
 
@@ -68,8 +68,8 @@ def _warning(id: Plain, owner: str, span: Span) -> Diagnostic:
 def _parts(thing: object) -> Iterator[Expr]:
     if isinstance(thing, Expr):
         yield thing
-    elif isinstance(thing, Record | tuple) and not isinstance(thing, Span):
-        for part in thing.parts() if isinstance(thing, Record) else thing:
+    elif (isinstance(thing, tuple) or is_dataclass(thing)) and not isinstance(thing, Span):
+        for part in thing if isinstance(thing, tuple) else vars(thing).values():
             yield from _parts(part)
 
 

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from ..check.words import range_in_words
 from ..english import English
 from ..model import Game, Named, Note, Prose, Roll, Rule, Table
-from ..record import Record
 from .stored import Outcome
 
 
-class Change(Record):
+@dataclass(frozen=True)
+class Change:
     """`before` and `after` are the statements that no longer hold, and those that now do."""
 
     heading: str
@@ -20,7 +21,8 @@ class Change(Record):
     after: tuple[str, ...] = ()
 
 
-class _Told(Record):
+@dataclass(frozen=True)
+class _Told:
     heading: str
     label: str
     lines: tuple[str, ...]
@@ -196,7 +198,7 @@ def _without_echoes(found: Iterable[Change]) -> Iterator[Change]:
             if not any(own):
                 echoes.append(change.subject)
                 continue
-            change = change.replace(before=own[0], after=own[1])
+            change = replace(change, before=own[0], after=own[1])
         yield change
     if echoes:
         yield Change("Rolls", "Changed in the same way", ", ".join(echoes))

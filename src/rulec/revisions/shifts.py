@@ -1,6 +1,7 @@
 """How a revision moves the odds, in the situations that the rulebook's tables show and some near them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
@@ -19,20 +20,21 @@ from ..model import (
     all_steps,
 )
 from ..probability import Budget, Calculator, Odds, TooMuchWorkError, default_table, is_measurable, swept
-from ..record import Record
 from .stored import Outcome
 
 _SITUATIONS = 150  # for one roll
 _STEPS = 5_000_000  # for one roll in one version
 
 
-class Situation(Record):
+@dataclass(frozen=True)
+class Situation:
     settings: Settings
     policies: tuple[Policy, ...] = ()
     table: tuple[str, str] = ("", "")  # the title and the case that it comes from
 
 
-class Shift(Record):
+@dataclass(frozen=True)
+class Shift:
     """`size` is the share of all rolls that end differently."""
 
     roll: str
@@ -52,14 +54,15 @@ class Shift(Record):
         return not self.numeric, self.size
 
 
-class Shifts(Record):
+@dataclass(frozen=True)
+class Shifts:
     found: tuple[Shift, ...]  # the largest first
     steady: int  # the situations that were compared and have none
     too_hard: tuple[str, ...]  # the rolls that could not be compared within the budget
 
 
 def _all_it_reads(game: Game, roll: Roll) -> set[object]:
-    parts: list[Record] = [
+    parts: list[object] = [
         roll,
         *roll.inputs,
         *all_steps(roll.body),
@@ -73,7 +76,9 @@ def _all_it_reads(game: Game, roll: Roll) -> set[object]:
         if (part := parts.pop()) in found:
             continue
         found.add(part)
-        for expr in (inner for held in part.parts() if isinstance(held, Expr) for inner in held.walk()):
+        for expr in (
+            inner for held in vars(part).values() if isinstance(held, Expr) for inner in held.walk()
+        ):
             parts += [game.rules[expr.rule]] if isinstance(expr, Call) else []
             parts += [game.tables[expr.type.table]] if isinstance(expr.type, Option) else []
             parts += [game.fields.get(name) or game.lists[name] for name in expr.fields if not expr.children]

@@ -1,11 +1,11 @@
 """What characters store under some rules, and what becomes of it under others."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from ..check.system import slug
 from ..diagnostics import Diagnostic, closest, listed
 from ..model import Game, Option, Slot
-from ..record import Record
 
 TITLE = "(title)"  # saved characters bear it, so it is stored too
 
@@ -31,7 +31,8 @@ def stored_names(game: Game) -> dict[str, str]:
     return names
 
 
-class Outcome(Record):
+@dataclass(frozen=True)
+class Outcome:
     """`into` names what the new rules make of something stored. If it is empty, that is left behind."""
 
     name: str

@@ -1,10 +1,10 @@
 """The syntax tree. A node's kind and children are those of its rule in grammar/rules.lark."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from ..diagnostics import Diagnostic, Source, Span
-from ..record import Record
 
 
 class Word(str):
@@ -41,7 +41,8 @@ class Node:
         return f"{self.kind}({', '.join(map(repr, self.children))})"
 
 
-class Parsed(Record):
+@dataclass(frozen=True)
+class Parsed:
     """`tree` lacks the statements that had a syntax error, and `broken` holds the names in them."""
 
     source: Source
