@@ -8,7 +8,7 @@ import pytest
 from commands import commit_all, rulec, running, until
 from support import ROOT, build, game, revised
 
-from rulec.check.functions import FUNCTIONS
+from rulec.check.expressions.functions import FUNCTIONS
 from rulec.syntax.grammar import keywords
 
 PAGES = {

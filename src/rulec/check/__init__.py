@@ -3,34 +3,29 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from ..diagnostics import Diagnostic, RulesError, Source, Span, has_errors
 from ..model import Game, Policy
-from ..syntax import Node, Parsed, parse
+from ..syntax import Node, Parsed, Word, ast, parse_as
 from ..syntax.tree import word
 from . import declarations as passes
 from . import lints
-from .book import read_book
-from .carries import read_carries
+from .book.chapters import read_book
+from .book.default_layout import complete
+from .book.layout import read_sheet
+from .book.odds_tables import read_policy
+from .character.fields import stored_type
+from .character.migrations import read_migrations
+from .character.rules import build_rule, build_value
+from .character.thresholds import build_threshold
 from .context import Context, Declaration, Symbol
-from .default_layout import complete
-from .expressions import CHECKERS
-from .layout import read_sheet
-from .odds_tables import read_policy
-from .rules import build_rule, build_value
-from .slots import stored_type
+from .expressions.operators import check_expression
 from .sources import Gatherer, Reader
 from .system import read_system
-from .thresholds import build_threshold
 
 __all__ = ["Analysis", "Reader", "Symbol", "analyse", "analyse_line"]
 
-_BUILDERS = {
-    **dict.fromkeys(["field", "resource", "column"], stored_type),
-    "value": build_value,
-    "rule": build_rule,
-    "threshold": build_threshold,
-}
 _FRAMES = 40_000  # the deepest stack that a file within limits.NESTING and limits.RULE_DEPTH can need
 
 
@@ -40,7 +35,7 @@ class Analysis:
 
     game: Game | None
     diagnostics: tuple[Diagnostic, ...]
-    files: Mapping[Source, Parsed]  # the file itself first
+    files: Mapping[Source, Parsed[ast.File]]  # the file itself first
     context: Context  # its `symbols` and `references` tell what each name means
 
     def checked(self) -> Game:
@@ -50,7 +45,7 @@ class Analysis:
 
     def policy(self, roll: str, text: str) -> Policy:
         """Reads `name(ask: value) if condition`, about a follow-up of the roll."""
-        parsed = parse(Source("--then", text), "choice")
+        parsed = parse_as(ast.Policy, Source("--then", text))
         if parsed.tree:
             with self.context.aside() as mistakes:
                 policy = read_policy(parsed.tree, self.checked().rolls[roll], self.context.roll_scopes[roll])
@@ -63,9 +58,20 @@ def _no_files(name: str, within: Source) -> Source:
     raise RulesError("no other file can be used here")
 
 
+def _build(context: Context, declaration: Declaration[Any]) -> object:
+    match declaration.node:
+        case ast.Value():
+            return build_value(context, declaration)
+        case ast.Rule():
+            return build_rule(context, declaration)
+        case ast.Threshold():
+            return build_threshold(context, declaration)
+    return stored_type(context, declaration)
+
+
 def _context() -> Context:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
-    return Context(CHECKERS, _BUILDERS)
+    return Context(check_expression, _build)
 
 
 def analyse(source: Source, name: str = "game", read: Reader = _no_files) -> Analysis:
@@ -80,30 +86,18 @@ def analyse_line(text: str) -> Analysis:
     """`let` lines and an expression, as a game with one roll, `roll`, whose one result is `value`."""
     context, source = _context(), Source("expression", text)
     gatherer = Gatherer(context, _no_files)
-    parsed = gatherer.files[source] = parse(source, "line")
+    parsed = parse_as(ast.Line, source)
     context.diagnostics += parsed.diagnostics
+    hidden = "value" + "_" * (1 + max((len(w) for w in parsed.words), default=0))
+
+    def renamed(part: Node | Word) -> Node | Word:
+        """The result's name is not the designer's to worry about."""
+        return word(hidden, "NAME", part.span) if part == "value" else part
+
     if parsed.tree:
-        *lets, value = parsed.tree.children
-        hidden = "value" + "_" * (1 + max((len(w) for w in parsed.words), default=0))
-        for written in parsed.words:  # the result's name is not the designer's to worry about
-            if written.type == "NAME" and written == "value":
-                for node in parsed.tree.walk():
-                    node.children = [
-                        word(hidden, "NAME", c.span) if c is written else c for c in node.children
-                    ]
-        result = Node(
-            "result", [word("value", "NAME", value.span), None, None, value, Node("options", [])], value.span
-        )
-        roll = Node(
-            "roll",
-            [
-                word("roll", "NAME", value.span),
-                None,
-                Node("heading", [None, None]),
-                Node("steps", [*lets, result]),
-            ],
-            value.span,
-        )
+        line, span = parsed.tree.rewritten(renamed), parsed.tree.value.span
+        result = ast.Result(word("value", "NAME", span), None, None, line.value, (), span=span)
+        roll = ast.Roll(word("roll", "NAME", span), (), None, None, (*line.lets, result), span=span)
         gatherer.declarations.append(Declaration(roll))
     return _analysed(context, gatherer, source, "expression")
 
@@ -116,36 +110,36 @@ def _analysed(context: Context, gatherer: Gatherer, source: Source, name: str) -
     return Analysis(None if has_errors(ordered) else game, tuple(ordered), gatherer.files, context)
 
 
-def _game(context: Context, declarations: list[Declaration], source: Source, name: str) -> Game | None:
+def _game(context: Context, declarations: list[Declaration[Node]], source: Source, name: str) -> Game | None:
     nodes = [declaration.node for declaration in declarations]
-    system = read_system(context, [node for node in nodes if node.kind == "system"], name, source)
+    system = read_system(context, [node for node in nodes if isinstance(node, ast.System)], name, source)
     passes.declare_names(context, declarations)
     passes.check_tables(context)
     passes.check_character(context)
     lints.check_defaults(context)
     lints.check_size(context)
-    carries, former_names = read_carries(context, declarations, system["version"], source)
+    migrations, former_names = read_migrations(context, declarations, system["version"], source)
     lists = passes.check_lists(context, former_names)
     requirements = passes.check_requirements(context, nodes)
     rolls = passes.check_rolls(context)
     sheets = []
     for declaration in declarations:
-        if declaration.node.kind == "sheet":
+        if isinstance(declaration.node, ast.Sheet):
             with context.attempt():
-                sheets.append(read_sheet(context, declaration, rolls))
-    idle = {
-        d.node
-        for d in declarations
-        if d.library and d.node.kind in ("rule", "threshold") and d.name not in context.rules
-    }
-    told = [d for d in declarations if d.node not in idle and not (d.library and d.node.kind == "example")]
+                sheets.append(read_sheet(context, declaration.node, declaration.inherited, rolls))
+
+    def is_idle(node: Node) -> bool:
+        unused = isinstance(node, ast.Rule | ast.Threshold) and node.name not in context.rules
+        return unused or isinstance(node, ast.Example)
+
+    told = [d for d in declarations if not (d.library and is_idle(d.node))]
     chapters = read_book(context, told, rolls, requirements)
     while context.unfinished:
         with context.attempt():
             context.unfinished.pop()()
     if has_errors(context.diagnostics):
         return None
-    if any(node.kind in ("system", "roll") for node in nodes):
+    if any(type(node) in (ast.System, ast.Roll) for node in nodes):
         lints.warn_of_unused(context, source)
     header, laid_out = complete(context, sheets, chapters, lists, rolls)
     lints.check_buttons(context, laid_out, rolls)
@@ -158,7 +152,7 @@ def _game(context: Context, declarations: list[Declaration], source: Source, nam
         rules=context.rules,
         requirements=tuple(requirements.values()),
         rolls=rolls,
-        carries=carries,
+        carries=migrations,
         chapters=chapters,
         header=header,
         sheets=laid_out,

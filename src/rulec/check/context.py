@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NoReturn
+from typing import Any, Generic, NoReturn, TypeVar
 
 from .. import limits
 from ..diagnostics import Diagnostic, Span, closest, listed
 from ..model import UNKNOWN, Constant, Expr, Local, Rule, Slot, Table, Type
-from ..syntax import Node, Parsed, Word
+from ..syntax import Node, Parsed, Word, ast
+
+N = TypeVar("N", bound=Node)
+N_co = TypeVar("N_co", bound=Node, covariant=True)
 
 BAD = Constant(UNKNOWN, 0)  # stands for an expression whose mistake has been reported
 
@@ -47,19 +50,18 @@ class Symbol:
 
 
 @dataclass(frozen=True)
-class Declaration:
+class Declaration(Generic[N_co]):
     """A statement at the top of a file, or in a list, with the prose right above it."""
 
-    node: Node
-    prose: Node | None = None
+    node: N_co
+    prose: ast.Prose | None = None
     inherited: bool = False  # from a used file that the game alters
     library: bool = False  # from a used file that is no game by itself
     list: str | None = None
 
     @property
-    def name(self) -> Word:
-        name: Word = self.node.children[0]
-        return name
+    def name(self: "Declaration[ast.Named]") -> Word:
+        return self.node.name
 
 
 class Context:
@@ -67,17 +69,17 @@ class Context:
 
     def __init__(
         self,
-        checkers: Mapping[str, Callable[[Node, "Scope", Type | None], Expr]],
-        builders: Mapping[str, Callable[["Context", Declaration], Any]],
+        check: Callable[[ast.Expression, "Scope", Type | None], Expr],
+        build: Callable[["Context", Declaration[ast.Named]], object],
     ) -> None:
-        self.checkers = checkers
-        self.builders = builders
+        self.check = check
+        self._build = build
         self.diagnostics: list[Diagnostic] = []
         self._reported = self.diagnostics  # a declaration's own mistakes are never set aside
         self.broken: set[str] = set()  # names in statements that could not be read
-        self.declared: dict[str, Declaration] = {}  # a list's columns and values are "list.name"
+        self.declared: dict[str, Declaration[ast.Named]] = {}  # a list's columns and values are "list.name"
         self.tables: dict[str, Table] = {}
-        self.inline_tables: dict[Node, str] = {}
+        self.inline_tables: dict[ast.OneOf, str] = {}
         self.owners: dict[str, list[str]] = {}  # the tables that have a row with this id
         self.list_members: dict[str, list[str]] = {}  # the columns and values of each list
         self.lengths: dict[str, Expr] = {}  # of the numbered fields whose length is worked out
@@ -87,13 +89,20 @@ class Context:
         self.work: dict[str, tuple[int, int]] = {}  # a rule's depth, and the steps that it can take
         self.unfinished: list[Callable[[], None]] = []  # checks that wait until every rule is built
         self.roll_scopes: dict[str, Scope] = {}  # the names at the end of each roll, for examples and odds
-        self.fragments: dict[Span, Parsed] = {}
+        self.fragments: dict[Span, Parsed[ast.Fragment]] = {}
         self.roll_sizes: dict[str, int] = {}
         self.symbols: dict[Span, Symbol] = {}
         self.members: dict[tuple[str, str], Span] = {}  # where a table's rows and columns are named
         self.references: dict[Span, Span] = {}  # from a use to its definition
         self._built: dict[str, Any] = {}
         self.building: list[str] = []
+
+    def node_of(self, key: str) -> ast.Named | None:
+        return self.declared[key].node if key in self.declared else None
+
+    def declarations(self, *kinds: type[N]) -> dict[str, Declaration[N]]:
+        found: dict[str, Any] = {key: d for key, d in self.declared.items() if isinstance(d.node, kinds)}
+        return found
 
     def report(self, at: Node | Word, message: str, hint: str = "", fix: str | None = None) -> None:
         self.diagnostics.append(Diagnostic(message, at.span, hint, fix))
@@ -157,7 +166,7 @@ class Context:
             self.building.append(key)
             result, current, self.diagnostics = None, self.diagnostics, self._reported
             with self.attempt():
-                result = self.builders[declaration.node.kind](self, declaration)
+                result = self._build(self, declaration)
             self.diagnostics = current
             self._built[self.building.pop()] = result
         if self._built[key] is None:
@@ -184,6 +193,7 @@ class Binding:
     value: Expr
     span: Span | None = field(default=None, compare=False, repr=False)
     owner: Span | None = None  # for `first.total`, where `first` is named
+    definition: Expr | None = None  # what a let stands for, unless a follow-up can set it
 
 
 @dataclass(frozen=True)
@@ -196,19 +206,19 @@ class Scope:
     current: bool = False  # a list's row is read as it is now, not as it was at the throw
     later: frozenset[str] = frozenset()  # names that the roll gives further down
     taken: Callable[[Word], Expr] | None = None  # how often a follow-up has been taken
-    stored: Callable[[Node, Type | None], Expr] | None = None  # in `was`, names mean old data
+    stored: Callable[[ast.Name | ast.Dot, Type | None], Expr] | None = None  # in `was`, names mean old data
 
-    def check(self, node: Node, expected: Type | None = None) -> Expr:
+    def check(self, node: ast.Expression, expected: Type | None = None) -> Expr:
         """`expected` only helps to find options and to read dice; it is not enforced."""
         try:
-            return self.context.checkers[node.kind](node, self, expected)
+            return self.context.check(node, self, expected)
         except MistakeError as mistake:
             if mistake.diagnostic:
                 self.context.diagnostics.append(mistake.diagnostic)
             return BAD
 
-    def bind(self, name: str, value: Expr) -> "Scope":
-        binding = Binding(value, name.span if isinstance(name, Word) else None)
+    def bind(self, name: str, value: Expr, definition: Expr | None = None) -> "Scope":
+        binding = Binding(value, name.span if isinstance(name, Word) else None, None, definition)
         reserved = self.reserved | {value.name} if isinstance(value, Local) else self.reserved
         return replace(self, names={**self.names, str(name): binding}, reserved=reserved)
 
@@ -231,16 +241,34 @@ def unique(name: str, taken: Any) -> str:
     return candidate
 
 
-def option(options: Node, kind: str) -> Node | None:
+def option(options: Iterable[ast.Option], kind: type[N]) -> N | None:
     """The `as`, `was` or `when` at the end of a declaration."""
-    found = [node for node in options.children if node.kind == kind]
+    found = [node for node in options if isinstance(node, kind)]
     if len(found) > 1:
         fail(found[1], f"`{found[1].span.text.split()[0]}` is given twice", "Keep one of them.")
     return found[0] if found else None
 
 
-def allow_options(context: Context, options: Node, *kinds: str) -> None:
-    for node in options.children:
-        if node.kind not in kinds:
-            hint = "Write `if … then … else …`." if node.kind == "when" else "Remove it."
+def allow_options(context: Context, options: Iterable[ast.Option], *kinds: type[ast.Option]) -> None:
+    for node in options:
+        if not isinstance(node, kinds):
+            hint = "Write `if … then … else …`." if isinstance(node, ast.When) else "Remove it."
             context.report(node, f"`{node.span.text.split()[0]}` has no meaning here", hint)
+
+
+def with_prose(nodes: Iterable[N]) -> list[tuple[N, ast.Prose | None]]:
+    """Each statement with the prose that ends on the line above it. Other prose is a statement."""
+    paired: list[tuple[N, ast.Prose | None]] = []
+    for node in nodes:
+        above = paired[-1][0] if paired else None
+        if (
+            isinstance(above, ast.Prose)
+            and not isinstance(node, ast.Prose | ast.Chapter)
+            and above.span.source is node.span.source
+        ):
+            gap = node.span.source.text[above.span.end : node.span.start].split("\n")
+            if len(gap) > 1 and all(line.strip().startswith("#") for line in gap[1:-1]):
+                paired[-1] = (node, above)
+                continue
+        paired.append((node, None))
+    return paired

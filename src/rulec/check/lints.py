@@ -6,20 +6,17 @@ from math import prod
 from .. import limits
 from ..diagnostics import Diagnostic, Source
 from ..model import ButtonGrid, Call, Column, Expr, Roll, Row, Sheet
+from ..syntax import ast
+from .book.default_layout import leaves
+from .book.layout import open_options
 from .context import Context
-from .default_layout import leaves
-from .layout import open_options
 
 
 def warn_of_unused(context: Context, main: Source) -> None:
     """A table stands in the rulebook and a value on the sheet, so only rules and thresholds can be idle."""
     used = set(context.references.values())
-    for name, declaration in context.declared.items():
-        if (
-            declaration.node.kind in ("rule", "threshold")
-            and declaration.name.span not in used
-            and declaration.node.span.source is main
-        ):
+    for name, declaration in context.declarations(ast.Rule, ast.Threshold).items():
+        if declaration.name.span not in used and declaration.node.span.source is main:
             context.warn(
                 declaration.name, f"nothing uses `{name}`", "Use it in a roll or a value, or remove it."
             )

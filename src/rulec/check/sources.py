@@ -1,64 +1,55 @@
 """Gathers the declarations of a file and of those that it uses, with what it replaces and removes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
+from typing import Any
 
 from .. import limits
 from ..diagnostics import RulesError, Source, listed
-from ..syntax import Node, Parsed, Word, parse
+from ..syntax import Node, Parsed, Word, ast, parse
 from ..syntax.cells import cells, plain_text
 from ..syntax.scanner import scan
 from ..syntax.tree import word
-from .context import Context, Declaration, MistakeError, fail, fail_unknown, option
-from .draft import with_prose
+from .context import Context, Declaration, MistakeError, fail, fail_unknown, option, with_prose
 
 # Finds the file that a `use` names, given the file that it stands in. The same file is the same Source.
 Reader = Callable[[str, Source], Source]
 
-NAMED = ("table", "field", "resource", "list", "value", "rule", "threshold", "roll", "action")
 _TITLED = (
-    "chapter",
-    "example",
-    "odds",
-    "sheet",
-    "tab",
-    "box",
-    "require",
-    "advise",
-    "ruling",
-    "unwritten",
-    "prose",
+    *("chapter", "example", "odds", "sheet", "tab", "box"),
+    *("require", "advise", "ruling", "unwritten", "prose"),
 )
-_MEMBERS = ("ask", "let", "result", "follow_up", "column", "value", "roll", "action")
+
+
+_Titled = ast.Chapter | ast.Example | ast.Odds | ast.Sheet
 
 
 class Gatherer:
     def __init__(self, context: Context, read: Reader) -> None:
         self.context, self.read = context, read
-        self.declarations: list[Declaration] = []
-        self.files: dict[Source, Parsed] = {}
+        self.declarations: list[Declaration[Node]] = []
+        self.files: dict[Source, Parsed[ast.File]] = {}
         self.open: list[Source] = []
 
     def gather(self, source: Source) -> None:
         parsed = self.files[source] = parse(source)
         self.context.diagnostics += parsed.diagnostics
         self.context.broken |= parsed.broken
-        nodes: list[Node] = parsed.tree.children if parsed.tree else []
-        library = bool(self.open) and not any(node.kind == "system" for node in nodes)
+        nodes = parsed.tree.declarations if parsed.tree else ()
+        library = bool(self.open) and not any(isinstance(node, ast.System) for node in nodes)
         self.open.append(source)
         for node, prose in with_prose(nodes):
-            declaration = Declaration(node, prose, library=library)
             with self.context.attempt():
-                if node.kind in ("import", "remove", "change") and prose:
+                if isinstance(node, ast.Import | ast.Remove | ast.Change) and prose:
                     self.declarations.append(Declaration(prose))
-                if node.kind == "import":
-                    self.use(node.children[0])
-                elif node.kind in ("replace", "change", "remove"):
-                    self.alter(declaration)
+                if isinstance(node, ast.Import):
+                    self.use(node.path)
+                elif isinstance(node, ast.Replace | ast.Change | ast.Remove):
+                    self.alter(node, prose)
                 else:
-                    self.declarations.append(declaration)
+                    self.declarations.append(Declaration(node, prose, library=library))
         self.open.pop()
 
     def use(self, written: Word) -> None:
@@ -81,68 +72,67 @@ class Gatherer:
         if source not in self.files:
             self.gather(source)
 
-    def alter(self, declaration: Declaration) -> None:
-        node = declaration.node
+    def alter(self, node: ast.Replace | ast.Change | ast.Remove, prose: ast.Prose | None) -> None:
         self.declarations = [
             replace(d, inherited=True) if d.node.span.source is not node.span.source else d
             for d in self.declarations
         ]
-        if node.kind == "remove":
-            for removed in node.children:
+        if isinstance(node, ast.Remove):
+            for removal in node.removals:
                 with self.context.attempt():
-                    self.remove(*removed.children)
-        elif node.kind == "change":
-            at = self.find(node.children[0])
-            old = self.declarations[at]
-            self.put(at, replace(old, node=_changed(self.context, old.node, node.children[1:])))
+                    self.remove(removal)
+        elif isinstance(node, ast.Change):
+            at, old = self.find(node.name)
+            self.put(at, replace(self.declarations[at], node=_changed(self.context, old, node.parts)))
         else:
-            new = node.children[0]
-            at = self.find_sheet(new) if new.kind == "sheet" else self.find(new.children[0])
-            self.put(at, Declaration(new, declaration.prose or self.declarations[at].prose))
+            new = node.part
+            at = self.find_sheet(new) if isinstance(new, ast.Sheet) else self.find(new.name)[0]
+            self.put(at, Declaration(new, prose or self.declarations[at].prose))
 
-    def put(self, at: int, new: Declaration) -> None:
+    def put(self, at: int, new: Declaration[Node]) -> None:
         """What is still stored under the same name keeps the `was` that it had."""
         old, now = _former_names(self.declarations[at].node), _former_names(new.node)
         self.declarations[at] = new
         for path, was in old.items():
             if was and path in now and not now[path]:
-                named = Node("path", [word(name, "NAME", was.span) for name in path], was.span)
-                self.declarations.append(Declaration(Node("carry", [named, was], was.span)))
+                named = ast.Path(tuple(word(name, "NAME", was.span) for name in path), span=was.span)
+                self.declarations.append(Declaration(ast.Migration(named, was, span=was.span)))
 
-    def find(self, name: Word) -> int:
-        named = {str(d.name): at for at, d in enumerate(self.declarations) if d.node.kind in NAMED}
+    def find(self, name: Word) -> tuple[int, ast.Part]:
+        nodes = (declaration.node for declaration in self.declarations)
+        named = {str(node.name): (at, node) for at, node in enumerate(nodes) if isinstance(node, ast.Part)}
         if name not in named:
             if name in self.context.broken or "*" in self.context.broken:
                 raise MistakeError
             fail_unknown(name, f"there is no `{name}` above to alter", named, "Put the `use` line first.")
-        self.context.refer(name, self.declarations[named[name]].name.span)
+        self.context.refer(name, named[name][1].name.span)
         return named[name]
 
-    def find_sheet(self, new: Node) -> int:
+    def find_sheet(self, new: ast.Sheet) -> int:
         for at, declaration in enumerate(self.declarations):
-            if declaration.node.kind == "sheet" and declaration.name == new.children[0]:
+            if isinstance(declaration.node, ast.Sheet) and declaration.node.title == new.title:
                 return at
         fail(
             new, "there is no such sheet above to replace", "Give it the same title, or leave out `replace`."
         )
 
-    def remove(self, path: Node, written: Word | None) -> None:
-        name, *member = path.children
-        if written:
-            self.remove_titled(name, written)
+    def remove(self, removal: ast.Removal) -> None:
+        name, *member = removal.path.words
+        if removal.text:
+            self.remove_titled(name, removal.text)
         elif not member:
-            del self.declarations[self.find(name)]
+            del self.declarations[self.find(name)[0]]
         else:
-            at = self.find(name)
-            old = self.declarations[at]
-            members = _members(old.node)
+            at, old = self.find(name)
+            members = _members(old)
             names = [key for part, _ in members if (key := _key(part))]
             if member[0] not in names:
                 fail_unknown(member[0], f"`{name}` has no `{member[0]}`", names)
             gone = next(part for part, _ in members if _key(part) == member[0])
             self.context.refer(member[0], _names(gone)[0].span)
             self.declarations[at] = replace(
-                old, node=_with_members(old.node, [m for m in members if _key(m[0]) != member[0]])
+                self.declarations[at],
+                node=_with_members(old, [m for m in members if _key(m[0]) != member[0]]),
             )
 
     def remove_titled(self, kind: Word, written: Word) -> None:
@@ -152,49 +142,48 @@ class Gatherer:
         words = " ".join(plain_text(written).split())
 
         def matches(node: Node | None) -> bool:
-            if node and node.kind == "piece" and node.children[5]:
-                return bool(
-                    node.children[1].children == [kind]
-                    and node.children[3]
-                    and plain_text(node.children[3]) == words
-                )
-            if not node or node.kind != kind:
+            if isinstance(node, ast.Piece) and node.inside is not None:
+                return bool(node.path.words == (kind,) and node.label and plain_text(node.label) == words)
+            if not node or node.noun != kind:
                 return False
-            if kind in ("chapter", "example", "odds", "sheet"):
-                return bool(node.children[0]) and plain_text(node.children[0]) == words
+            if isinstance(node, _Titled):
+                return bool(node.title and plain_text(node.title) == words)
             # Space is left out, so that formatting a file can't change what a variant removes from it.
             return "".join(words.split()) in re.sub(r"\n\s*>|\s", "", node.span.text)
 
         found = False
 
-        def pruned(node: Node) -> Node:
+        def pruned(part: Node | Word) -> Node | Word | None:
             nonlocal found
-            kept = [child for child in node.children if not (isinstance(child, Node) and matches(child))]
-            found |= len(kept) < len(node.children)
-            return Node(node.kind, [pruned(c) if isinstance(c, Node) else c for c in kept], node.span)
+            if isinstance(part, Node) and matches(part):
+                found = True
+                return None
+            return part
 
         kept = []
         chapter: Source | None = None  # the file of the chapter that is being removed
         for declaration in self.declarations:
             node = declaration.node
-            if node.kind == "chapter":
+            if isinstance(node, ast.Chapter):
                 chapter = node.span.source if matches(node) else None
-            if matches(node) or (node.span.source is chapter and node.kind not in ("sheet", "system")):
+            if matches(node) or (
+                node.span.source is chapter and not isinstance(node, ast.Sheet | ast.System)
+            ):
                 found = True
                 continue
             found |= matches(declaration.prose)
             kept.append(
                 replace(
                     declaration,
-                    node=pruned(node),
+                    node=node.rewritten(pruned),
                     prose=None if matches(declaration.prose) else declaration.prose,
                 )
             )
         if not found:
             titles = [
-                plain_text(d.name)
+                plain_text(d.node.title)
                 for d in self.declarations
-                if d.node.kind == kind and isinstance(d.name, Word) and d.name.type == "STRING"
+                if isinstance(d.node, _Titled) and d.node.noun == kind and d.node.title
             ]
             fail(
                 written,
@@ -204,58 +193,54 @@ class Gatherer:
         self.declarations = kept
 
 
-def _former_names(node: Node) -> dict[tuple[str, ...], Node | None]:
+def _former_names(node: Node) -> dict[tuple[str, ...], ast.Was | None]:
     """The `was` of each stored name in a declaration."""
-    name = str(node.children[0])
-    if node.kind in ("field", "resource", "column", "list"):
-        found: dict[tuple[str, ...], Node | None] = {
-            (name,): option(node.children[2 if node.kind == "list" else 5], "was")
-        }
-        columns = [part for part in node.children[3:] if node.kind == "list" and part.kind == "column"]
+    if isinstance(node, ast.Slot | ast.List):
+        columns = [part for part in node.children() if isinstance(part, ast.Column)]
         return {
-            **found,
-            **{(name, *path): was for part in columns for path, was in _former_names(part).items()},
+            (str(node.name),): option(node.options, ast.Was),
+            **{(str(node.name), *path): was for part in columns for path, was in _former_names(part).items()},
         }
-    rows = [line for row in node.children[2:] if (line := cells(row))] if node.kind == "table" else []
+    if not isinstance(node, ast.Table):
+        return {}
+    rows = [line for row in node.rows if (line := cells(row))]
     written = [
         dict(zip(rows[0], line, strict=False)).get(word("was", "CELL", node.span)) for line in rows[1:]
     ]
     return {
-        (name, str(line[0])): _as_was(cell) if cell else None
+        (str(node.name), str(line[0])): _as_was(cell) if cell else None
         for line, cell in zip(rows[1:], written, strict=True)
     }
 
 
-def _as_was(cell: Word) -> Node:
-    names = [Node("name", [word(old.strip(), "NAME", cell.span)], cell.span) for old in cell.split(",")]
-    return Node(
-        "was", [reduce(lambda one, other: Node("or", [one, other], cell.span), names), None], cell.span
-    )
+def _as_was(cell: Word) -> ast.Was:
+    span = cell.span
+    names: list[ast.Expression] = [
+        ast.Name(word(old.strip(), "NAME", span), span=span) for old in cell.split(",")
+    ]
+    either = reduce(lambda one, other: ast.Logic(one, other, word("or", "OR", span), span=span), names)
+    return ast.Was(either, None, span=span)
 
 
-Member = tuple[Node | Word, Node | None]
+Member = tuple[Node | Word, ast.Prose | None]
 
 
-def _members(node: Node) -> list[Member]:
-    if node.kind == "table":
-        return [(row, None) for row in node.children[2:]]
-    if node.kind not in ("roll", "action", "list"):
-        fail(
-            node.children[0],
-            f"a {node.kind} has no parts to alter",
-            f"Write `replace {node.kind} {node.children[0]} …`.",
-        )
-    return list(with_prose(node.children[3:] if node.kind == "list" else node.children[3].children))
+def _members(node: ast.Part) -> list[Member]:
+    if isinstance(node, ast.Table):
+        return [(row, None) for row in node.rows]
+    if not isinstance(node, ast.Roll | ast.List):
+        fail(node.name, f"a {node.noun} has no parts to alter", f"Write `replace {node.noun} {node.name} …`.")
+    return list(with_prose(node.members if isinstance(node, ast.List) else node.steps))
 
 
-def _with_members(node: Node, members: list[Member]) -> Node:
-    flat = [part for member, prose in members for part in (prose, member) if part]
-    head = node.children[: 2 if node.kind == "table" else 3]
-    return Node(
-        node.kind,
-        head + (flat if node.kind in ("table", "list") else [Node("steps", flat, node.span)]),
-        node.span,
-    )
+def _with_members(node: ast.Part, members: list[Member]) -> ast.Part:
+    flat: Any = tuple(part for member, prose in members for part in (prose, member) if part)
+    if isinstance(node, ast.Table):
+        return replace(node, rows=flat)
+    if isinstance(node, ast.List):
+        return replace(node, members=flat)
+    assert isinstance(node, ast.Roll)
+    return replace(node, steps=flat)
 
 
 def _cells(member: Node | Word) -> list[Word]:
@@ -265,46 +250,53 @@ def _cells(member: Node | Word) -> list[Word]:
 def _key(member: Node | Word) -> str | None:
     if isinstance(member, Word):
         return str(found[0]) if (found := cells(member)) else None
-    return str(member.children[0]) if member.kind in _MEMBERS else None
+    return str(member.name) if isinstance(member, ast.Named) else None
 
 
 def _names(member: Node | Word, heading: bool = False) -> list[Word]:
     """The member's name, or those of the columns in a table's heading."""
     if isinstance(member, Node):
-        return member.children[:1]
+        return [member.name] if isinstance(member, ast.Named) else []
     found = cells(member)[1:] if heading else cells(member)[:1]
     return [name for cell in found for name in scan(*cell.span)[:1]]
 
 
-def _changed(context: Context, node: Node, parts: list[Node | Word]) -> Node:
+def _changed(context: Context, node: ast.Part, parts: Sequence[Node | Word]) -> ast.Part:
     """A part takes the place of the one with its name. A new one goes before the next that does, or last."""
+    is_table = isinstance(node, ast.Table)
     for part in parts:
-        if isinstance(part, Word) != (node.kind == "table"):
+        if isinstance(part, Word) != is_table:
             fail(
                 part,
-                f"this can't be part of a {node.kind}",
+                f"this can't be part of a {node.noun}",
                 "A table is changed by its rows, and a roll or a list by its lines.",
             )
     members = _members(node)
     new: list[Member] = (
         [(part, None) for part in parts]
-        if node.kind == "table"
+        if is_table
         else [*with_prose(p for p in parts if isinstance(p, Node))]
     )
     waiting: list[Member] = []
     for member, prose in new:
+        if isinstance(node, ast.List) and not isinstance(member, ast.Member):
+            context.report(member, "this can't be part of a list", "Put it in a roll.")
+            continue
+        if isinstance(node, ast.Roll) and not isinstance(member, ast.Step):
+            context.report(member, "this can't be part of a roll", "Put it outside.")
+            continue
         at = next((at for at, (old, _) in enumerate(members) if _key(old) == _key(member)), None)
         if at is None or _key(member) is None:
             waiting.append((member, prose))
             continue
-        if node.kind == "table" and at == 0 and _cells(member) != _cells(members[0][0]):
+        if is_table and at == 0 and _cells(member) != _cells(members[0][0]):
             fail(
                 member,
                 "`change` keeps a table's columns",
-                f"Write `replace table {node.children[0]} {{ … }}`.",
+                f"Write `replace table {node.name} {{ … }}`.",
             )
         for use, definition in zip(_names(member, at == 0), _names(members[at][0], at == 0), strict=True):
             context.refer(use, definition.span)
-        early, waiting = ([], waiting) if node.kind == "table" else (waiting, [])
+        early, waiting = ([], waiting) if is_table else (waiting, [])
         members[at : at + 1] = [*early, (member, prose or members[at][1])]
     return _with_members(node, members + waiting)

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ..syntax import Node
+from ..syntax import ast
 from ..syntax.cells import plain_text
 from .context import Context, fail, fail_unknown
 from .words import in_words
@@ -15,7 +15,7 @@ def slug(title: str) -> str:
     return re.sub(r"[\W_]+", "_", title.lower()).strip("_") or "game"
 
 
-def read_system(context: Context, nodes: list[Node], name: str, main: object) -> dict[str, Any]:
+def read_system(context: Context, nodes: list[ast.System], name: str, main: object) -> dict[str, Any]:
     """A variant keeps the settings of the games that it uses, and opens their characters.
 
     So that `before version` means the same for both, saved characters bear the first game's version.
@@ -27,19 +27,18 @@ def read_system(context: Context, nodes: list[Node], name: str, main: object) ->
     versions: list[int] = []
     settings: dict[str, str] = {}
     for node in [*(node for node in nodes if node not in own), *own[:1]]:
-        written, number, was, block = node.children
-        title = plain_text(written).strip() or title
+        number, title = node.version, plain_text(node.title).strip() or title
         former.append(slug(title))
         with context.attempt():
             if number and not (number.isdigit() and 0 < int(number[:10]) < 10**9):
                 fail(number, "a version is a whole number from 1", "Count your revisions: 1, 2, 3.")
             versions.append(int(number or 1))
-        for part in was.children[0].walk() if was else ():
-            if part.kind == "text":
-                former.append(slug(plain_text(part.children[0])))
-            elif part.kind != "or":
+        for part in node.was.source.walk() if node.was else ():
+            if isinstance(part, ast.Text):
+                former.append(slug(plain_text(part.text)))
+            elif not (isinstance(part, ast.Logic) and part.sign == "or"):
                 context.report(part, "here `was` gives the game's old title", 'Write `was "Old title"`.')
-        for key, value in (setting.children for setting in (block.children if block else ())):
+        for key, value in ((setting.name, setting.value) for setting in node.settings):
             with context.attempt():
                 if key not in SETTINGS:
                     fail_unknown(key, f"there is no setting `{key}`", SETTINGS)

@@ -49,6 +49,12 @@ def describe(type: Type) -> str:
     return "a value"
 
 
+def number_in_words(name: str, value: int) -> str:
+    """Such as "a total of 7"."""
+    words = in_words(name).lower()
+    return f"{'an' if words[0] in 'aeiou' else 'a'} {words} of {value}"
+
+
 def range_in_words(low: int | None, high: int | None) -> str:
     if low is None or high is None:
         return "any number" if low == high else f"{low} or more" if high is None else f"{high} or less"

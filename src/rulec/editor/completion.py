@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..check import Analysis, Symbol
-from ..check.functions import FUNCTIONS
-from ..check.layout import PANELS
+from ..check.book.layout import PANELS
+from ..check.expressions.functions import FUNCTIONS
 from ..diagnostics import Source, Span
-from ..syntax import Word, parse
+from ..syntax import Node, Word, ast, parse
 from ..syntax.grammar import keywords, literals
 from ..syntax.parser import lookahead
 from ..syntax.scanner import scan
@@ -120,23 +120,30 @@ def _names(
             if own and s.span.source is own.source and own.start <= s.span.start < start
         ]
         choices = (*nearby, *(key for key in analysis.context.declared if "." not in key))
-    elif not choices and around and around[-1].kind in ("try_follow_up", "policy"):
+    elif not choices and around and isinstance(around[-1], ast.TryFollowUp | ast.Policy):
         choices = tuple(symbol.name for symbol in symbols if symbol.kind == "follow-up")
     found = list(_described(analysis, start, choices or ()))
-    if any(node.kind == "piece" for node in around) and not in_expression and accepts("STRING"):
+    if any(isinstance(node, ast.Piece) for node in around) and not in_expression and accepts("STRING"):
         found += [Completion(panel, "keyword") for panel in PANELS]
     if in_expression:
         last = next((word for word in reversed(earlier) if word.type not in ("NEWLINE", "COMMENT")), "")
-        calls = [
-            node for node in around if any(getattr(part, "kind", "") == "arguments" for part in node.children)
-        ]
+        calls = [name for node in around if (name := _callee(node))]
         if calls and last in ("(", ","):
-            callee = next(part for part in calls[-1].children if part).span.text
+            callee = calls[-1]
             named = [s.name for s in symbols if s.owner == callee and s.kind in _ARGUMENTS]
             named += FUNCTIONS[callee].named if callee in FUNCTIONS else ()
             found += [Completion(f"{name}:", "parameter", f"for {callee}") for name in named]
         found += [Completion(name, "function", f.usage, f.meaning) for name, f in FUNCTIONS.items()]
     return found
+
+
+def _callee(node: Node) -> str | None:
+    match node:
+        case ast.Call() | ast.Use() | ast.Attempt() | ast.Policy() if node.arguments:
+            return node.name
+        case ast.NewRow() | ast.Piece() if node.arguments:
+            return node.path.span.text
+    return None
 
 
 _ARGUMENTS = ("input", "ask", "parameter", "column")

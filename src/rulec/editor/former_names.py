@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..check import Analysis, Symbol
-from ..check.carries import former_names
+from ..check.character.migrations import former_names
 from ..check.context import Context, option
 from ..diagnostics import RulesError, Span
 from ..model import Option, Slot
-from ..syntax import Node
+from ..syntax import ast
 from ..syntax.cells import cells
 from .names import Place, place_of
 
@@ -61,15 +61,15 @@ class _Renaming:
     def of_declaration(self) -> list[Edit]:
         """A field, a list or a list's column."""
         node, old = self.context.declared[self.key].node, self.symbol.name
-        head = node.children[:3] if node.kind == "list" else node.children
-        written = option(head[-1], "was")
+        assert isinstance(node, ast.Slot | ast.List)
+        written = option(node.options, ast.Was)
         if chained := self.chained([*filter(None, [written]), *self.statements()]):
             return chained
         if not written:
-            end = max(part.span.end for part in head if part and part.span)
-            return [_after(node.span._replace(end=end), f" was {old}")]
-        formula, before = written.children
-        if not before:
+            last = (node.name, node.label, *node.options) if isinstance(node, ast.List) else (node,)
+            return [_after([part for part in last if part][-1].span, f" was {old}")]
+        formula = written.source
+        if not written.before:
             # A formula's sources stay stored. It must not win over what a player has typed since.
             return [Edit(formula.span, old), self.line(f"{self.key} was {formula.span.text}")]
         return [self.line(f"{self.prefix}{self.new} was {old}")]
@@ -81,8 +81,8 @@ class _Renaming:
                 f"`{self.new}` is a former name of `{other.id}`, which saved characters may hold."
             )
         declared = self.context.declared.get(table.name)
-        if declared and declared.node.kind == "table":
-            header, *rows = filter(None, map(cells, declared.node.children[2:]))
+        if declared and isinstance(declared.node, ast.Table):
+            header, *rows = filter(None, map(cells, declared.node.rows))
             if "was" in header:
                 cell = next(row for row in rows if row[0] == old)[[*map(str, header)].index("was")]
                 names = [name.strip() for name in cell.split(",") if name.strip()]
@@ -94,24 +94,24 @@ class _Renaming:
         owner = table.name if declared else next(holders, table.name)
         return self.chained(list(self.statements())) or [self.line(f"{owner}.{self.new} was {old}")]
 
-    def statements(self) -> Iterator[Node]:
+    def statements(self) -> Iterator[ast.Was]:
         """The `was` of each line that is about this name. `score.row was …` is about one entry alone."""
         for parsed in self.game.files.values():
-            for node in parsed.tree.children if parsed.tree else ():
+            for node in parsed.tree.declarations if parsed.tree else ():
                 if (
-                    node.kind == "carry"
-                    and place_of((path := node.children[0].children)[-1].span) in self.places
+                    isinstance(node, ast.Migration)
+                    and place_of((path := node.path.words)[-1].span) in self.places
                 ):
                     slot = self.context.slots.get(path[0])
                     if not (path[1:] and slot and slot.index):
-                        yield node.children[1]
+                        yield node.was
 
-    def chained(self, written: list[Node]) -> list[Edit]:
+    def chained(self, written: list[ast.Was]) -> list[Edit]:
         """Adds to a plain list of former names: to the one that has the new name, if there is one."""
         lists = {
-            was.children[0].span: [".".join(path) for path in paths]
+            was.source.span: [".".join(path) for path in paths]
             for was in written
-            if (paths := former_names(was.children[0])) and not was.children[1]
+            if (paths := former_names(was.source)) and not was.before
         }
         chosen = sorted(lists, key=lambda span: self.new not in lists[span])[:1]
         return [Edit(span, " or ".join(self.newest_first(lists[span]))) for span in chosen]
@@ -124,6 +124,6 @@ class _Renaming:
         source, start, _ = self.symbol.span
         tree = self.game.files[source].tree
         assert tree
-        end = next(node.span.end for node in tree.children if node.span.end > start)
+        end = next(node.span.end for node in tree.declarations if node.span.end > start)
         line, column = source.position(end)
         return _after(Span(source, end, end - column + 1 + len(source.lines[line - 1])), f"\n{text}")

@@ -4,10 +4,11 @@ import re
 
 from .. import limits
 from ..check import Analysis, Symbol
-from ..check.functions import FUNCTIONS
+from ..check.expressions.functions import FUNCTIONS
 from ..check.words import describe, range_in_words
 from ..diagnostics import Span, listed
 from ..model import Collection, Die, Indexed, Number, Option, Type
+from ..syntax import ast
 from .names import name_at, nodes_at, symbol_of
 
 _LONGEST_LINE = 200
@@ -19,7 +20,7 @@ def explanation(analysis: Analysis, offset: int) -> tuple[Span, str] | None:
         parts = [_code(_declaration(analysis, symbol)), summary(analysis, symbol), symbol.doc]
         return name, "\n\n".join(filter(None, parts))
     for node in nodes_at(analysis, offset):
-        if node.kind == "call" and (called := node.children[0]) in FUNCTIONS and offset <= called.span.end:
+        if isinstance(node, ast.Call) and (called := node.name) in FUNCTIONS and offset <= called.span.end:
             return called.span, f"{_code(FUNCTIONS[called].usage)}\n\n{FUNCTIONS[called].meaning}"
     return None
 
@@ -57,8 +58,8 @@ def _declaration(analysis: Analysis, symbol: Symbol) -> str:
     """Its first line. A table's row comes with the heading."""
     spans = [symbol.span]
     owner = analysis.context.declared.get(symbol.owner)
-    if symbol.kind == "option" and owner and owner.node.kind == "table":
-        spans.insert(0, owner.node.children[2].span)
+    if symbol.kind == "option" and owner and isinstance(owner.node, ast.Table):
+        spans.insert(0, owner.node.rows[0].span)
     lines = (span.source.lines[span.source.position(span.start)[0] - 1] for span in spans)
     return "\n".join(
         line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]} …"

@@ -26,10 +26,11 @@ def main_source(analysis: Analysis) -> Source:
 
 def nodes_at(analysis: Analysis, offset: int) -> Iterator[Node]:
     """The nodes around a place in the main file, from its declaration inward."""
-    node = analysis.files[main_source(analysis)].tree
+    node: Node | None = analysis.files[main_source(analysis)].tree
     while node:
-        inside = (part for part in node.children if isinstance(part, Node) and part.span)
-        if node := next((part for part in inside if part.span.start <= offset < part.span.end), None):
+        if node := next(
+            (part for part in node.children() if part.span.start <= offset < part.span.end), None
+        ):
             yield node
 
 

@@ -12,7 +12,7 @@ from ..engine import Engine, RuleError
 from ..engine.examples import Turn, play
 from ..model import ROW, Number, Plain, Roll, Settings
 from ..probability import Budget, Calculator, TooMuchWorkError, is_measurable
-from ..syntax import Node
+from ..syntax import Node, ast
 from .names import name_at, nodes_at, symbol_of
 from .odds_text import escaped, odds_table
 from .project import Project
@@ -21,7 +21,7 @@ _STEPS = 5_000_000  # for one hover: a tenth of what `rulec odds` may take
 _AT_ONCE = 200_000  # steps between two chances to pause
 _MOST_RESULTS = 6
 _LETS = {"let", "result"}
-_EXPRESSIONS = ("dice", "call", "plus", "minus", "times", "over", "modulo", "compare", "in", "not_in", "if")
+_EXPRESSIONS = ast.Dice | ast.Call | ast.Arithmetic | ast.Compare | ast.In | ast.If
 
 
 class HoverBudget(Budget):
@@ -51,13 +51,13 @@ def odds_at(project: Project, analysis: Analysis, offset: int, budget: Budget) -
         return None
     span = name or around[-1].span
     engine, text = partial(project.engine, span.source.path), ""
-    within = next((node.children[0] for node in around if node.kind == "roll"), None)
+    within = next((node.name for node in around if type(node) is ast.Roll), None)
     try:
         if symbol and symbol.kind == "roll":
             text = _of_roll(engine(), symbol.name, None, around, budget)
         elif symbol and symbol.kind in _LETS and within in (None, symbol.owner):
             text = _of_roll(engine(), symbol.owner, symbol.name, around, budget)
-        elif around[-1].kind in _EXPRESSIONS or (symbol and symbol.kind in _LETS):
+        elif isinstance(around[-1], _EXPRESSIONS) or (symbol and symbol.kind in _LETS):
             # A roll that builds on another may throw other dice under that roll's names.
             text = _of_expression(project, analysis, around, budget)
     except TooMuchWorkError:
@@ -83,11 +83,11 @@ def _of_expression(project: Project, analysis: Analysis, around: list[Node], bud
             Engine(alone), alone.rolls["roll"], {"value": label}, [_Situation("")], budget
         )
     # It reads the roll or the character, so it is given a name in a copy of the roll.
-    kinds = [node.kind for node in around]
-    if not analysis.game or "roll" not in kinds or "follow_up" in kinds or _LETS.isdisjoint(kinds):
+    owner = next((node for node in around if type(node) is ast.Roll), None)
+    let = next((node for node in around if isinstance(node, ast.Let)), None)
+    if not (analysis.game and owner and let and let in owner.steps):
         return ""
-    at = kinds.index("roll")
-    name, step = str(around[at].children[0]), around[at + 2].span
+    name, step = str(owner.name), let.span
     roll, text = analysis.game.rolls[name], span.source.text
     probe = unique("hovered", text)
     copy = f"{text[: step.start]}let {probe} = ({span.text}); {text[step.start :]}"
@@ -122,7 +122,7 @@ def _first_with_chance(
 
 def _situations(engine: Engine, roll: Roll, around: list[Node]) -> Iterator[_Situation]:
     """The example at the cursor, a new character, and the first example. A new one often has no dice."""
-    for example, turn in _turns(engine, roll) if around[0].kind == "example" else ():
+    for example, turn in _turns(engine, roll) if isinstance(around[0], ast.Example) else ():
         if turn.attempt.span in [node.span for node in around]:
             yield _Situation(f"in the example {example}", turn.attempt.inputs, turn.before)
     with suppress(RuleError):

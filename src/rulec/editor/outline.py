@@ -2,16 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from ..check.sources import NAMED
 from ..diagnostics import Span
-from ..syntax import Node, Word
+from ..syntax import Node, Word, ast
 from ..syntax.cells import cells, plain_text
-
-_HEADED = {
-    *NAMED,
-    *("chapter", "example", "odds", "sheet", "change"),
-    *("column", "ask", "let", "result", "follow_up"),
-}
 
 
 @dataclass(frozen=True)
@@ -37,21 +30,22 @@ def outline(tree: Node) -> list[Heading]:
 
 def _headings(node: Node) -> list[Heading]:
     found = []
-    for part in node.children:
-        if isinstance(part, Node) and part.kind in _HEADED:
-            name = part.children[0]
-            title = plain_text(name).strip() if name and name.type == "STRING" else name
-            kind, inside = part.kind.replace("_", "-"), _rows(part) or _headings(part)
-            found.append(Heading(kind, str(title or kind), (name or part).span, part.span, tuple(inside)))
-        elif isinstance(part, Node) and part.kind in ("steps", "replace"):
+    for part in node.children():
+        if isinstance(part, ast.Named | ast.Change) and not isinstance(part, ast.Parameter):
+            inside = _rows(part) or _headings(part)
+            found.append(Heading(part.noun, str(part.name), part.name.span, part.span, tuple(inside)))
+        elif isinstance(part, ast.Chapter | ast.Example | ast.Odds | ast.Sheet):
+            title = plain_text(part.title).strip() if part.title else ""
+            found.append(Heading(part.noun, title or part.noun, (part.title or part).span, part.span))
+        elif isinstance(part, ast.Replace | ast.WhenBlock):
             found += _headings(part)
     return found
 
 
 def _rows(node: Node) -> list[Heading]:
-    rows = [
-        found
-        for row in node.children
-        if isinstance(row, Word) and row.type == "ROW" and (found := cells(row))
-    ]
-    return [Heading("option", str(id), id.span, id.span) for id, *_ in rows[node.kind == "table" :] if id]
+    rows = []
+    if isinstance(node, ast.Table):
+        rows = list(filter(None, map(cells, node.rows)))[1:]
+    elif isinstance(node, ast.Change):
+        rows = [found for row in node.parts if isinstance(row, Word) and (found := cells(row))]
+    return [Heading("option", str(id), id.span, id.span) for id, *_ in rows if id]

@@ -14,7 +14,7 @@ from ..diagnostics import Diagnostic, RulesError, Source, Span
 from ..engine import Engine
 from ..files import Files
 from ..plugins import Plugins
-from ..syntax import Node
+from ..syntax import ast
 from ..syntax.cells import plain_text
 from .names import main_source, spelling
 
@@ -68,17 +68,17 @@ class Project:
         """For each file of the game, the `use` line of the main file that brought it in."""
         analysis = self.analysis(path)
         tree = analysis.files[main := main_source(analysis)].tree
-        uses = [node for node in tree.children if node.kind == "import"] if tree else []
+        uses = [node for node in tree.declarations if isinstance(node, ast.Import)] if tree else []
         lines = {self.used_by(node): node.span for node in reversed(uses)}
         places, line = {}, Span(main, 0, 0)
         for source in analysis.files:  # in the order of reading, which is depth first
             line = places[source] = lines.get(source, line)
         return places
 
-    def used_by(self, line: Node) -> Source | None:
+    def used_by(self, line: ast.Import) -> Source | None:
         """The file that a `use` line names."""
         with suppress(RulesError):
-            return self._files.use(plain_text(line.children[0]), line.span.source)
+            return self._files.use(plain_text(line.path), line.span.source)
         return None
 
     def games_with(self, path: str, name: Span) -> dict[str, Analysis]:

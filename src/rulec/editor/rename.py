@@ -5,6 +5,7 @@ from unicodedata import normalize
 
 from ..check import Analysis
 from ..diagnostics import RulesError, Source, Span
+from ..syntax import ast
 from ..syntax.scanner import scan
 from .former_names import Edit, was_edits
 from .names import name_at, occurrences, place_of, spelling
@@ -55,8 +56,8 @@ def _uses(games: list[Analysis], first: Span) -> int:
         (node.span.source.path, offset)
         for game in games
         for parsed in game.files.values()
-        for node in (parsed.tree.walk() if parsed.tree else ())
-        if node.kind in ("carry", "was")
+        for node in parsed.walk()
+        if isinstance(node, ast.Migration | ast.Was)
         for offset in range(node.span.start, node.span.end)
     }
     return len({place_of(span) for span in occurrences(games, place_of(first))} - lines)

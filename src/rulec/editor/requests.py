@@ -9,6 +9,7 @@ from pygls.exceptions import JsonRpcException
 
 from ..check import Analysis
 from ..diagnostics import Diagnostic, RulesError, Source, Span
+from ..syntax import ast
 from ..syntax.formatter import formatted
 from . import rename as renaming
 from .completion import begun_word, completions
@@ -99,7 +100,7 @@ def definition(document: Document, params: lsp.DefinitionParams) -> lsp.Location
     if name := name_at(document.analysis, offset):
         return document.translator.location(definition_of(document.analysis, name))
     for node in nodes_at(document.analysis, offset):
-        if node.kind == "import" and (used := document.project.used_by(node)):
+        if isinstance(node, ast.Import) and (used := document.project.used_by(node)):
             return document.translator.location(Span(used, 0, 0))
     return None
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
-from ..check.sources import NAMED
 from ..diagnostics import Source, Span
-from ..syntax import Parsed, Word, parse
+from ..syntax import Node, Parsed, Word, ast, parse_as
 from ..syntax.cells import cells, pieces
 from ..syntax.grammar import keywords
 from ..syntax.scanner import scan
@@ -23,17 +22,16 @@ _KINDS: dict[str, Kind] = {
     "STRING": "text",
     "PROSE": "prose",
 }
-_DECLARING = {*NAMED, "ask", "let", "result", "follow_up"}
 
 
-def tokens(parsed: Parsed) -> Iterator[tuple[Span, Kind]]:
+def tokens(parsed: Parsed[Node]) -> Iterator[tuple[Span, Kind]]:
     """In the order of the file, without the space between them."""
     declared, called = set(), set()
-    for node in parsed.tree.walk() if parsed.tree else ():
-        if node.kind in _DECLARING:
-            declared.add(node.children[0].span)
-        elif node.kind == "call":
-            called.add(node.children[0].span)
+    for node in parsed.walk():
+        if isinstance(node, ast.Named) and not isinstance(node, ast.Parameter | ast.Column):
+            declared.add(node.name.span)
+        elif isinstance(node, ast.Call):
+            called.add(node.name.span)
     for word in parsed.words:
         if word.type in ("STRING", "PROSE"):
             yield from _with_live_values(word)
@@ -53,7 +51,7 @@ def _with_live_values(text: Word) -> Iterator[tuple[Span, Kind]]:
         if isinstance(live, Span):
             yield Span(source, at, live.start - 1), _KINDS[text.type]
             yield Span(source, live.start - 1, live.start), "sign"
-            yield from tokens(parse(source, "fragment", live))
+            yield from tokens(parse_as(ast.Fragment, source, live))
             yield Span(source, live.end, at := live.end + 1), "sign"
     yield Span(source, at, end), _KINDS[text.type]
 

@@ -1,6 +1,7 @@
-"""Text to a tree, with spans."""
+"""Text to a typed tree, with spans."""
 
-from .parser import parse
+from . import ast
+from .parser import parse, parse_as
 from .tree import Node, Parsed, Word
 
-__all__ = ["Node", "Parsed", "Word", "parse"]
+__all__ = ["Node", "Parsed", "Word", "ast", "parse", "parse_as"]

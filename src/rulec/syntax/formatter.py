@@ -1,20 +1,17 @@
 """The one layout of a rules file. Only the space between words changes, and no line is joined or split."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from ..diagnostics import RulesError, Source, display_width
+from . import ast
 from .cells import cells
 from .parser import parse
 from .spacing import gaps
 from .tree import Node, Word
 
 _INDENT = "  "
-_BLOCKS = {
-    *("start", "settings", "change", "table", "list", "threshold"),
-    *("steps", "example", "odds", "case", "pieces"),
-}
 _OPENERS = ("LPAR", "LSQB", "LBRACE")
 _CLOSERS = ("RPAR", "RSQB", "RBRACE")
 
@@ -28,12 +25,12 @@ def formatted(path: str, text: str) -> str:
         raise RulesError(parsed.diagnostics)
     nodes = list(parsed.tree.walk())
     lines = _lines(parsed.words)
-    starts = {part.span.start for node in nodes if node.kind in _BLOCKS for part in _parts(node)}
+    starts = {part.span.start for node in nodes for part in _statements(node)}
     before = gaps(lines, nodes, starts)
     spelled = {word.span.start: word.span.text for line in lines for word in line}
     for node in nodes:
-        if node.kind in ("table", "change"):
-            spelled |= _aligned_rows([part for part in _parts(node) if isinstance(part, Word)])
+        if isinstance(node, ast.Table | ast.Change):
+            spelled |= _aligned_rows([part for part in _statements(node) if isinstance(part, Word)])
     _align_bands(nodes, lines, before)
     written = "".join(
         _written(line, _INDENT * depth, before, spelled) + "\n"
@@ -47,8 +44,27 @@ def line_ending(text: str) -> str:
     return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
 
 
-def _parts(node: Node) -> list[Node | Word]:
-    return [part for part in node.children if part is not None and part.span]
+def _statements(node: Node) -> Sequence[Node | Word]:
+    match node:
+        case ast.Table():
+            return node.rows
+        case ast.Change():
+            return node.parts
+        case ast.Roll() | ast.FollowUp() | ast.WhenBlock():
+            return node.steps
+        case ast.System():
+            return node.settings
+        case ast.List():
+            return node.members
+        case ast.Threshold():
+            return node.bands
+        case ast.Odds() | ast.Case():
+            return node.lines
+        case ast.Sheet():
+            return node.pieces
+        case ast.Piece():
+            return node.inside or ()
+    return node.children() if isinstance(node, ast.File | ast.Example) else ()
 
 
 def _lines(words: list[Word]) -> list[Line]:
@@ -109,7 +125,7 @@ def _written(line: Line, indent: str, before: dict[int, str], spelled: dict[int,
 
 
 def _aligned_rows(words: list[Word]) -> dict[int, str]:
-    rows = {row.span.start: [cell.span.text for cell in cells(row)] for row in words if row.type == "ROW"}
+    rows = {row.span.start: [cell.span.text for cell in cells(row)] for row in words}
     widths = [max(map(display_width, column)) for column in zip_longest(*rows.values(), fillvalue="")]
 
     def written(row: list[str]) -> list[str]:
@@ -135,13 +151,12 @@ def _align_bands(nodes: list[Node], lines: list[Line], before: dict[int, str]) -
         widest = max(leads.values(), default=0)
         before.update({start: " " * (widest - width + 1) for start, width in leads.items()})
 
-    for threshold in (node for node in nodes if node.kind == "threshold"):
+    for threshold in (node for node in nodes if isinstance(node, ast.Threshold)):
         values, texts = [], []
-        for band in threshold.children[4:]:
-            head, _, text = band.children
+        for band in threshold.bands:
             line = line_of[band.span.start]
             if "\n" not in band.span.text and not any(word.type in ("_END", "LBRACE") for word in line):
-                values.append([word for word in line if word.span.start >= head.span.end][1])
-                texts += [text] if text else []
+                values.append([word for word in line if word.span.start >= band.head.span.end][1])
+                texts += [band.text] if band.text else []
         align(values)
         align(texts)

@@ -1,146 +1,139 @@
-"""Words to a tree. After a syntax error it drops that statement and reads on."""
+"""Feeds words to Lark. It tells keywords from names, and after a syntax error it drops that statement."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
+
+from lark import Token, UnexpectedToken
+from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from .. import limits
 from ..diagnostics import Diagnostic, Source, Span
-from .grammar import Production, automaton, keywords, literals
+from . import ast
+from .builder import TooDeepError
+from .grammar import STARTS, grammar, keywords, literals
 from .mistakes import explain
 from .scanner import scan, statements
-from .tree import Node, Parsed, Word, word
+from .tree import Parsed, Root, Word, word
 
-_STATES = limits.NESTING * 8  # as far down the parser's stack as one word can reach
+_BOUNDARIES = ("_END", "LBRACE", "RBRACE")
 
 
-def parse(source: Source, start: str = "start", part: Span | None = None) -> Parsed:
-    """Reads the file, or `part` of it, from one of the grammar's start rules."""
+def parse(source: Source) -> Parsed[ast.File]:
+    return parse_as(ast.File, source)
+
+
+def parse_as(root: type[Root], source: Source, part: Span | None = None) -> Parsed[Root]:
+    """Reads the text, or `part` of it, from one of the grammar's start rules."""
     part = part or Span(source, 0, len(source.text))
     words = scan(source, part.start, part.end)
-    reader = _Reader(statements(words, part._replace(start=part.end)), start)
+    reader = _Reader(statements(words, part._replace(start=part.end)), STARTS[root])
     return Parsed(source, reader.read(), words, reader.diagnostics, reader.broken)
 
 
 def lookahead(source: Source, offset: int) -> Callable[..., bool]:
     """For completion: tells whether some terminals could follow the words before `offset`."""
     cut = Source(source.path, source.text[:offset] + " _")
-    reader = _Reader(statements(scan(cut), Span(cut, offset, offset)), "start")
-    at = 0
+    reader = _Reader(statements(scan(cut), Span(cut, offset, offset)), "file")
+    at, stop = 0, len(reader.words) - 2
     try:
-        while reader.words[at].span.start <= offset and at < len(reader.words) - 2:
-            at = reader.take(at)
-    except _TooDeepError:
+        while at < stop:
+            at = reader.advance(at, stop)
+    except TooDeepError:
         return lambda *terminals: False
     return reader.accepts
 
 
-class _TooDeepError(Exception):
-    pass
+def _fed(parser: InteractiveParser, words: Iterable[Word]) -> InteractiveParser | None:
+    """A copy that has read the words, if they can come next. A word that Lark refuses spoils a parser."""
+    parser = parser.copy(deepcopy_values=False)
+    try:
+        for current in words:
+            parser.feed_token(Token(current.type, current))
+    except UnexpectedToken:
+        return None
+    return parser
 
 
-def _built(production: Production, values: list[Any]) -> Any:
-    children: list[Any] = []
-    depth = 0
-    for part in production.parts:
-        if part is None:
-            children.append(None)
-            continue
-        value = values[part[0]]
-        if part[1] and not children:
-            children = value.children  # a long list grows in place
-        elif part[1]:
-            children += value.children
-        else:
-            children.append(value)
-        if isinstance(value, Node):
-            depth = max(depth, value.depth - part[1])
-    if production.collapses and len(children) == 1:
-        return children[0]
-    node = Node(production.kind, children)
-    if spans := [value.span for value in values if value.span]:
-        node.span = spans[0] if len(spans) == 1 else Span(spans[0].source, spans[0].start, spans[-1].end)
-    node.depth = depth + 1
-    if depth >= limits.NESTING and not node.kind.startswith(("_", "start", "line")):
-        raise _TooDeepError
-    return node
-
-
-class _Move(NamedTuple):
-    states: list[int]  # the stack afterwards
-    productions: list[Production]
-
-
-@lru_cache(maxsize=10_000)
-def _move(start: str, states: tuple[int, ...], terminals: tuple[str, ...]) -> _Move | None:
-    """Runs the automaton on the states alone. The same cases keep coming up, so each is done once."""
-    table, productions, _, ends, *_ = automaton()
-    stack, reduced = list(states), []
-    for terminal in terminals:
-        while not (terminal == "$END" and stack[-1] == ends[start]):
-            if (action := table[stack[-1]].get(terminal)) is None:
-                return None
-            if action >= 0:
-                stack.append(action)
-                break
-            production = productions[~action]
-            if production.size >= len(stack):
-                raise _TooDeepError
-            del stack[len(stack) - production.size :]
-            stack.append(table[stack[-1]][production.origin])
-            # Most reductions, such as `?sum: product`, only hand a value on.
-            if not (production.collapses and production.size == 1 and production.parts == [(0, False)]):
-                reduced.append(production)
-    return _Move(stack, reduced)
+class _Statement(NamedTuple):
+    first: int  # the place of its first word
+    parser: InteractiveParser  # as it was before that word
+    brace: Word | None  # that opened its block
 
 
 class _Reader:
     def __init__(self, words: list[Word], start: str) -> None:
         self.words = words
         self.start = start
-        self.states = [automaton().starts[start]]
-        self.values: list[Any] = []
+        self.parser = grammar().parse_interactive(start=start)  # only copies of it are fed
         self.diagnostics: list[Diagnostic] = []
         self.broken: set[str] = set()
-        self.begun = [0]  # for the file and each open block, the first word of its current statement
+        self.open = [_Statement(0, self.parser, None)]  # of the file, and of each open block
 
-    def read(self) -> Node | None:
+    def read(self) -> Any:
         at = 0
         try:
             while at < len(self.words):
-                at = self.take(at)
-                if self.diagnostics and self.start != "start":
+                at = self.advance(at, len(self.words))
+                if self.diagnostics and self.start != "file":
                     return None
             self.close_blocks()
-            end = word("", "$END", self.words[-1].span)
-            if not self.feed(end):
-                self.diagnostics.append(explain(self.words, len(self.words) - 1, 0, self.expected()))
-                return None
-            tree: Node = self.values[0]
-        except _TooDeepError:
+            return self.parser.copy(deepcopy_values=False).feed_token(Token("$END", ""))[0]
+        except UnexpectedToken:
+            self.diagnostics.append(explain(self.words, len(self.words) - 1, 0, self.parser.accepts()))
+        except TooDeepError:
             message = f"this is nested more than {limits.NESTING} levels deep"
-            span = self.words[self.begun[-1]].span
+            span = self.words[min(self.open[-1].first, len(self.words) - 1)].span
             self.diagnostics.append(Diagnostic(message, span, "Name some of its parts with `let` or `rule`."))
-            return None
-        return tree
+        return None
+
+    def advance(self, start: int, stop: int) -> int:
+        """Reads on to a brace or the statement's end, and gives the place of the next word.
+
+        Looking ahead at each keyword is slow. So a word is taken for a keyword wherever it may be one, and
+        only if that fails, at this word or the next, is it looked at closely.
+        """
+        parser, terminals = self.parser.copy(deepcopy_values=False), literals()
+        for at in range(start, stop):
+            current = self.words[at]
+            if current in keywords():
+                current.type = terminals[current] if terminals[current] in parser.choices() else "NAME"
+            try:
+                parser.feed_token(Token(current.type, current))
+            except UnexpectedToken:
+                if current in keywords():
+                    current.type = "NAME"
+                break
+            if current.type in _BOUNDARIES:
+                self.parser = parser
+                return self.passed(at)
+        else:
+            at = stop
+        at = max(start, at - 1)
+        self.feed(*self.words[start:at])
+        return self.take(at)
 
     def take(self, at: int) -> int:
-        """Feeds one word, and gives the place of the next."""
         current = self.words[at]
-        if current.type == "NAME" and current in keywords():
+        if current in keywords():
             current.type = self.keyword_or_name(at)
-        if not self.feed(current):
-            if len(self.begun) > 1 and at == self.begun[-1] and self.starts_declaration(current):
-                self.close_blocks()
-                self.begun = [at]
-                return at
-            return self.recover(at)
+        if self.feed(current):
+            return self.passed(at)
+        if len(self.open) > 1 and at == self.open[-1].first and self.starts_declaration(current):
+            self.close_blocks()
+            self.open = [_Statement(at, self.parser, None)]
+            return at
+        return self.recover(at)
+
+    def passed(self, at: int) -> int:
+        current = self.words[at]
         if current.type == "_END":
-            self.begun[-1] = at + 1
+            self.open[-1] = _Statement(at + 1, self.parser, self.open[-1].brace)
         elif current.type == "LBRACE":
-            self.begun.append(at + 1)
+            if len(self.open) > limits.NESTING:
+                raise TooDeepError
+            self.open.append(_Statement(at + 1, self.parser, current))
         elif current.type == "RBRACE":
-            self.begun.pop()
+            self.open.pop()
         return at + 1
 
     def keyword_or_name(self, at: int) -> str:
@@ -153,54 +146,41 @@ class _Reader:
             return keyword
         return "NAME" if self.accepts("NAME", following.type) and keyword not in ("IF", "NOT") else keyword
 
-    def accepts(self, *terminals: str, stack: list[int] | None = None) -> bool:
+    def accepts(self, *terminals: str) -> bool:
         """Whether these could come next."""
-        return bool(_move(self.start, tuple((stack or self.states)[-_STATES:]), terminals))
-
-    def feed(self, current: Word) -> bool:
-        """Changes nothing if the word can't come next."""
-        states, values = self.states, self.values
-        if not (move := _move(self.start, tuple(states[-_STATES:]), (current.type,))):
+        try:
+            return bool(_fed(self.parser, (word("", type, self.words[-1].span) for type in terminals)))
+        except TooDeepError:
             return False
-        states[-_STATES:] = move.states
-        for production in move.productions:
-            first = len(values) - production.size
-            values[first:] = [_built(production, values[first:])]
-        values.append(current)
-        return True
 
-    def expected(self) -> set[str]:
-        offered = automaton().states[self.states[-1]]
-        return {terminal for terminal in offered if terminal.isupper() and self.accepts(terminal)}
+    def feed(self, *words: Word) -> bool:
+        """Changes nothing if the words can't come next."""
+        parser = _fed(self.parser, words)
+        self.parser = parser or self.parser
+        return parser is not None
 
     def starts_declaration(self, current: Word) -> bool:
         at_margin = current.span.source.position(current.span.start)[1] == 1
-        terminal = literals().get(current, "") if current in keywords() else ""
-        return at_margin and self.accepts(terminal, stack=self.states[:1])
+        return at_margin and current in keywords() and literals()[current] in self.open[0].parser.choices()
 
     def close_blocks(self) -> None:
-        while len(self.begun) > 1:
-            brace = next(w for w in reversed(self.values) if isinstance(w, Word) and w == "{")
+        while brace := self.open[-1].brace:
             hint = "Put a `}` on a line of its own after the last line that belongs inside."
             self.diagnostics.append(Diagnostic("this `{` is never closed", brace.span, hint))
-            for text, terminal in (("}", "RBRACE"), ("\n", "_END")):
-                self.feed(word(text, terminal, self.words[self.begun[-1] - 1].span))
-            self.begun.pop()
+            end = self.words[self.open[-1].first - 1].span
+            self.feed(word("}", "RBRACE", end), word("\n", "_END", end))
+            self.open.pop()
 
     def recover(self, at: int) -> int:
-        first = self.begun[-1]
-        self.diagnostics.append(explain(self.words, at, first, self.expected()))
-        values, states = self.values, self.states
-        while values and (not values[-1].span or values[-1].span.start >= self.words[first].span.start):
-            if not values[-1].span and self.accepts("_END"):
-                break
-            del values[-1], states[-1]
+        first = self.open[-1].first
+        self.diagnostics.append(explain(self.words, at, first, self.parser.accepts()))
+        self.parser = self.open[-1].parser
         depth = 0
         while at < len(self.words) - 1:
             kind = self.words[at].type
-            if depth == 0 and (kind == "_END" or (kind == "RBRACE" and len(self.begun) > 1)):
+            if depth == 0 and (kind == "_END" or (kind == "RBRACE" and len(self.open) > 1)):
                 break
             depth = max(0, depth + (kind == "LBRACE") - (kind == "RBRACE"))
             at += 1
         self.broken.update(w for w in self.words[first:at] if w.type == "NAME")
-        return at if self.accepts(self.words[at].type) else at + 1
+        return at

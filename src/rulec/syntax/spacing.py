@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..diagnostics import Span
+from . import ast
 from .grammar import token_pattern
 from .tree import Node, Word
 
@@ -42,11 +43,10 @@ def gaps(lines: list[list[Word]], nodes: list[Node], starts: set[int]) -> dict[i
 def _quoted(nodes: list[Node]) -> Iterator[Span]:
     """Expressions that players read as they were typed, since the designer gave no words for them."""
     for node in nodes:
-        if node.kind in ("require", "advise"):
-            if not any(isinstance(part, Word) for part in node.children[1].children):
-                yield node.children[0].span
-        elif node.kind == "show" and not node.children[1]:
-            yield node.children[0].span
+        if isinstance(node, ast.Requirement) and not node.message:
+            yield node.condition.span
+        elif isinstance(node, ast.Show) and not node.label:
+            yield node.value.span
 
 
 def _touches(left: Word, right: Word) -> bool:

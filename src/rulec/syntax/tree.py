@@ -1,8 +1,8 @@
-"""The syntax tree. A node's kind and children are those of its rule in grammar/rules.lark."""
+"""What a syntax tree is made of: words and nodes, each with its span."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Self, TypeVar, dataclass_transform
 
 from ..diagnostics import Diagnostic, Source, Span
 
@@ -20,33 +20,61 @@ def word(text: str, type: str, span: Span) -> Word:
     return made
 
 
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
+@dataclass(eq=False, repr=False)
 class Node:
-    """A part that was left out is None among the children."""
+    """Every subclass is a dataclass. Nodes are never changed, but frozen ones take twice as long to make."""
 
-    __slots__ = ("children", "depth", "kind", "span")
+    span: Span = field(kw_only=True)
 
-    def __init__(self, kind: str, children: list[Any], span: Span | None = None) -> None:
-        self.kind = str(kind)
-        self.children = children
-        self.depth = 0
-        self.span: Span = span  # type: ignore[assignment]  # the parser sets it, unless the node is empty
+    def __init_subclass__(cls) -> None:
+        dataclass(eq=False, repr=False)(cls)
+
+    @property
+    def noun(self) -> str:
+        """What messages call it."""
+        return type(self).__name__.replace("Up", "-up").lower()
+
+    def _fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "span"}
+
+    def children(self) -> list["Node"]:
+        groups = (value if isinstance(value, tuple) else (value,) for value in self._fields().values())
+        return [part for group in groups for part in group if isinstance(part, Node)]
 
     def walk(self) -> Iterator["Node"]:
         pending = [self]
         while pending:
             yield (node := pending.pop())
-            pending += [child for child in reversed(node.children) if isinstance(child, Node)]
+            pending += reversed(node.children())
+
+    def rewritten(self, change: Callable[["Node | Word"], "Node | Word | None"]) -> Self:
+        """A copy with `change` of each node and word within. None takes one out of its tuple."""
+
+        def visit(part: Any) -> Any:
+            if isinstance(part, tuple):
+                return tuple(kept for kept in map(visit, part) if kept is not None)
+            part = None if part is None else change(part)
+            return part.rewritten(change) if isinstance(part, Node) else part
+
+        return replace(self, **{name: visit(value) for name, value in self._fields().items()})
 
     def __repr__(self) -> str:
-        return f"{self.kind}({', '.join(map(repr, self.children))})"
+        return f"{type(self).__name__}({', '.join(map(repr, self._fields().values()))})"
+
+
+Root = TypeVar("Root", bound=Node, covariant=True)
 
 
 @dataclass(frozen=True)
-class Parsed:
+class Parsed(Generic[Root]):
     """`tree` lacks the statements that had a syntax error, and `broken` holds the names in them."""
 
     source: Source
-    tree: Node | None
+    tree: Root | None
     words: list[Word]
     diagnostics: list[Diagnostic]
     broken: set[str]
+
+    def walk(self) -> Iterator[Node]:
+        return self.tree.walk() if self.tree else iter(())

@@ -1,9 +1,10 @@
 """Values that a person gives: fields, a list's columns, and a roll's inputs and asks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from .. import limits
-from ..model import (
+from ... import limits
+from ...model import (
     DICE,
     FLAG,
     RANGE,
@@ -30,15 +31,25 @@ from ..model import (
     Type,
     is_pool,
 )
-from ..syntax import Node, Word
-from .arithmetic import bounds, extreme, number
-from .coercion import ANY_POOL, as_pool, as_whole, condition, fit, known, mismatch, whole, zero_value
-from .context import Context, Declaration, MistakeError, Scope, allow_options, fail, fail_unknown, option
-from .dice import forbid_minus
-from .names import claim, is_variable
+from ...syntax import Node, Word, ast
+from ..context import Context, Declaration, MistakeError, Scope, allow_options, fail, fail_unknown, option
+from ..expressions.arithmetic import bounds, extreme, number
+from ..expressions.coercion import (
+    ANY_POOL,
+    as_pool,
+    as_whole,
+    condition,
+    fit,
+    known,
+    mismatch,
+    whole,
+    zero_value,
+)
+from ..expressions.dice import forbid_minus
+from ..expressions.names import claim, is_variable
+from ..expressions.texts import doc
+from ..words import describe, label_of, range_in_words
 from .tables import numbered_table
-from .texts import doc
-from .words import describe, label_of, range_in_words
 
 KINDS: dict[str, Type] = {
     "number": Number(),
@@ -71,19 +82,21 @@ def row_scope(context: Context, list_name: str | None, no_dice: str = "") -> Sco
 
 
 def _is_literal(node: Node) -> bool:
-    return node.kind == "number" or (node.kind == "negative" and _is_literal(node.children[0]))
+    return isinstance(node, ast.Number) or (isinstance(node, ast.Negative) and _is_literal(node.operand))
 
 
-def read_kind(node: Node, scope: Scope, literal_ends: bool = False, open_end: int = limits.STORED) -> Kind:
+def read_kind(
+    node: ast.Kind, scope: Scope, literal_ends: bool = False, open_end: int = limits.STORED
+) -> Kind:
     """With `literal_ends`, an end that is worked out counts as open: two fields may limit each other."""
     context = scope.context
     forbid_minus(node)
-    if node.kind == "one_of":
+    if isinstance(node, ast.OneOf):
         if node not in context.inline_tables:
             raise MistakeError
         return Kind(Option(context.inline_tables[node]))
-    if node.kind in ("range", "up_to"):
-        ends = [None, *node.children] if node.kind == "up_to" else node.children
+    if isinstance(node, ast.Range):
+        ends = node.low, node.high
         low, high = (
             whole(end, scope) if end and (_is_literal(end) or not literal_ends) else None for end in ends
         )
@@ -95,12 +108,12 @@ def read_kind(node: Node, scope: Scope, literal_ends: bool = False, open_end: in
                 node, "this range is too wide", f"It can reach {open_end:,}. An end may be left open: `0..`."
             )
         return Kind(Number(max(least, -open_end), min(most, open_end)), low, high)
-    if node.kind == "pick":
+    if isinstance(node, ast.Pick):
         return _pick(node, scope)
-    if node.kind == "name":
-        name = node.children[0]
+    if isinstance(node, ast.Name):
+        name = node.word
         declared = context.declared.get(name)
-        if declared and (name in context.tables or declared.node.kind == "list"):
+        if declared and (name in context.tables or isinstance(declared.node, ast.List)):
             context.refer(name, declared.name.span)
             return Kind(Option(str(name)) if name in context.tables else Row(str(name)))
         if name in KINDS:
@@ -119,10 +132,10 @@ def read_kind(node: Node, scope: Scope, literal_ends: bool = False, open_end: in
     return Kind(choices.type.item, choices=choices)
 
 
-def _pick(node: Node, scope: Scope) -> Kind:
-    amount, among = node.children
+def _pick(node: ast.Pick, scope: Scope) -> Kind:
+    amount, among = node.amount, node.among
     pool, type, _ = as_pool(scope.context, scope.check(among), among)
-    if amount.kind in ("range", "up_to"):
+    if isinstance(amount, ast.Range):
         sizes = read_kind(amount, scope)
         low, high = sizes.low or number(0), sizes.high or number(limits.DICE)
     else:
@@ -130,13 +143,13 @@ def _pick(node: Node, scope: Scope) -> Kind:
     return Kind(replace(type, fewest=0, most=max(0, min(type.most, bounds(high).high))), low, high, pool)
 
 
-def read_index(node: Node | None, owner: Word, scope: Scope) -> tuple[Local | None, Expr | None, Scope]:
+def read_index(node: ast.Index | None, owner: Word, scope: Scope) -> tuple[Local | None, Expr | None, Scope]:
     """`[Table]`, `[name in Table]` or `[1..n]`: the key, the length if it varies, and their scope."""
     if node is None:
         return None, None, scope
-    (name, source), context, length = node.children, scope.context, None
-    if source.kind == "range" and source.children[1]:
-        start, length = (whole(end, scope) for end in source.children)
+    name, source, context, length = node.name, node.source, scope.context, None
+    if isinstance(source, ast.Range) and source.low and source.high:
+        start, length = whole(source.low, scope), whole(source.high, scope)
         if bounds(start).fixed != 1:
             fail(source, "numbered entries start at 1", "Write `[1..n]`, or name the entries in a table.")
         if not 1 <= bounds(length).high <= limits.TRACK:
@@ -163,9 +176,9 @@ def read_index(node: Node | None, owner: Word, scope: Scope) -> tuple[Local | No
     return key, length, replace(scope, reserved=scope.reserved | {key.name})
 
 
-def stored_type(context: Context, declaration: Declaration) -> Type:
+def stored_type(context: Context, declaration: Declaration[ast.Slot]) -> Type:
     """All that an expression needs to know of a field or a column."""
-    name, index, _, kind, _, _ = declaration.node.children
+    name, index, kind = declaration.name, declaration.node.index, declaration.node.kind
     if index and declaration.list:
         fail(index, "a list's column holds one value", "Give the list a column for each entry.")
     key, length, scope = read_index(index, name, row_scope(context, declaration.list, "a field"))
@@ -181,35 +194,29 @@ def stored_type(context: Context, declaration: Declaration) -> Type:
     return Indexed(key.type.table, item) if key and isinstance(key.type, Option) else item
 
 
-def stored_slot(context: Context, declaration: Declaration) -> Slot:
+def stored_slot(context: Context, declaration: Declaration[ast.Slot]) -> Slot:
     node, owner = declaration.node, declaration.list
     type = context.built(f"{owner}.{declaration.name}" if owner else declaration.name)
-    role: Role = "column" if owner else "resource" if node.kind == "resource" else "field"
+    role: Role = "column" if owner else "resource" if isinstance(node, ast.Resource) else "field"
     slot = read_slot(node, row_scope(context, owner, "a field"), role, doc(declaration.prose), owner or "")
     if role == "resource" and not isinstance(slot.item, Number):
-        fail(node.children[3], "a resource is a number", "Write `field` for anything else.")
+        fail(node.kind, "a resource is a number", "Write `field` for anything else.")
     return replace(slot, item=type.item if isinstance(type, Indexed) else type)
 
 
-def read_slot(
-    node: Node,
-    scope: Scope,
-    role: Role,
-    prose: str,
-    owner: str,
-) -> Slot:
-    context = scope.context
-    if node.kind == "parameter":
-        (name, label, kind_node, default_node), index, options = node.children, None, Node("options", [])
-    else:
-        name, index, label, kind_node, default_node, options = node.children
-    allow_options(context, options, "style", "when", *(() if role == "ask" else ("was",)))
-    when = option(options, "when")
+def read_slot(node: ast.Slot | ast.Parameter, scope: Scope, role: Role, prose: str, owner: str) -> Slot:
+    context, name, kind_node, default_node = scope.context, node.name, node.kind, node.default
+    index, options = (node.index, node.options) if isinstance(node, ast.Slot) else (None, ())
+    if role == "ask":
+        allow_options(context, options, ast.Style, ast.When)
+    when = option(options, ast.When)
     key, length, inner = read_index(index, name, scope)
     kind = read_kind(kind_node, inner) if kind_node else Kind(Number())
-    label = label_of(name, label)
+    label = label_of(name, node.label)
     if kind.item == RANGE or (is_pool(kind.item) and not kind.choices):
-        fail(kind_node, f"a player can't give {describe(kind.item)}", "Ask for a number or for `dice`.")
+        fail(
+            kind_node or name, f"a player can't give {describe(kind.item)}", "Ask for a number or for `dice`."
+        )
     if key and not isinstance(kind.item, Number | Text | Flag | Option | Dice):
         fail(name, f"there can't be {describe(kind.item)} for each entry", "Ask for each by itself.")
     if when and isinstance(kind.item, Row):
@@ -235,14 +242,14 @@ def read_slot(
         index=table,
         key=key.name if key else "",
         length=length,
-        when=condition(when.children[0], scope) if when else None,
+        when=condition(when.condition, scope) if when else None,
         required=role == "input" and default_node is None,
     )
     paragraph = "paragraph" if kind_node and kind_node.span.text == "paragraph" else ""
     return replace(slot, style=read_style(options, slot) or paragraph)
 
 
-def _written_default(node: Node, scope: Scope, kind: Kind, label: str) -> Expr:
+def _written_default(node: ast.Expression, scope: Scope, kind: Kind, label: str) -> Expr:
     default = scope.check(node, kind.item)
     if not isinstance(kind.item, Number):
         return fit(scope.context, default, kind.item, node, label)
@@ -279,10 +286,12 @@ def _natural_default(kind: Kind, scope: Scope) -> Expr:
     return default
 
 
-def read_style(options: Node, shown: Slot | Type | None, allowed: tuple[str, ...] = STYLES) -> str:
-    if not (node := option(options, "style")):
+def read_style(
+    options: Sequence[ast.Option], shown: Slot | Type | None, allowed: tuple[str, ...] = STYLES
+) -> str:
+    if not (node := option(options, ast.Style)):
         return ""
-    style = node.children[0]
+    style = node.name
     if style not in allowed:
         fail_unknown(style, f"this can't be shown as `{style}`", allowed)
     item = shown.item if isinstance(shown, Slot) else shown

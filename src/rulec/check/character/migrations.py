@@ -4,34 +4,34 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 
-from ..diagnostics import Source
-from ..model import DICE, TEXT, Carry, Expr, Flag, Number, Option, Slot, Stored, Text, Type
-from ..syntax import Node, Word
-from .coercion import check_as, whole, zero_value
-from .context import Context, Declaration, fail, option
-from .functions import dotted
-from .names import option_of
-from .texts import constant
+from ...diagnostics import Source
+from ...model import DICE, TEXT, Carry, Expr, Flag, Number, Option, Slot, Stored, Text, Type
+from ...syntax import Node, Word, ast
+from ..context import Context, Declaration, fail, option
+from ..expressions.coercion import check_as, whole, zero_value
+from ..expressions.functions import dotted
+from ..expressions.names import option_of
+from ..expressions.texts import constant
 
 Path = tuple[str, ...]
 
 
 def former_names(node: Node) -> list[list[Word]] | None:
     """The names in `a or b`; None for a formula."""
-    if node.kind == "or":
-        left, right = map(former_names, node.children)
+    if isinstance(node, ast.Logic) and node.sign == "or":
+        left, right = former_names(node.left), former_names(node.right)
         return left + right if left and right else None
     return [path] if (path := dotted(node)) else None
 
 
-def _is_worked_out(carry: Carry) -> bool:
-    return carry.formula is not None and not isinstance(carry.formula, Stored)
+def _is_worked_out(step: Carry) -> bool:
+    return step.formula is not None and not isinstance(step.formula, Stored)
 
 
 class _Reader:
     def __init__(self, context: Context, version: int) -> None:
         self.context, self.version = context, version
-        self.carries: dict[Carry, Node] = {}
+        self.migrations: dict[Carry, Node] = {}
         self.older: set[Carry] = set()  # formulas that give way to a move to the same place
         self.variants: list[Source] = []
         self.renamed: dict[str, list[str]] = {}  # a field's or a list's former names
@@ -47,14 +47,14 @@ class _Reader:
         seen = set()
         while not (slot := self.slot(owner, path)) and path not in seen:
             seen.add(path)
-            moves = (c for c in self.carries if c.list == owner and not c.formula)
+            moves = (c for c in self.migrations if c.list == owner and not c.formula)
             path = next(
                 (c.target[: len(path)] for c in moves if path in (s[: len(path)] for s in c.sources)), path
             )
         return slot
 
-    def read(self, owner: str | None, target: Path, was: Node) -> None:
-        source, written = was.children
+    def read(self, owner: str | None, target: Path, was: ast.Was) -> None:
+        source, written = was.source, was.before
         before = int(written[:9]) if written and written.isdigit() else None
         if written and written.span.source in self.variants:
             hint = "Give the field a new name, so that `was` needs no version."
@@ -75,8 +75,8 @@ class _Reader:
         else:
             self.add(owner, target, (), was, before)
 
-    def add(self, owner: str | None, target: Path, key: Path, was: Node, before: int | None) -> None:
-        source, slot = was.children[0], self.heir(owner, target)
+    def add(self, owner: str | None, target: Path, key: Path, was: ast.Was, before: int | None) -> None:
+        source, slot = was.source, self.heir(owner, target)
         type = slot.item if slot else Number()
         paths = [(*map(str, path), *key)[:2] for path in former_names(source) or ()]
         kept = [path for path in paths if self.slot(owner, path)]
@@ -95,9 +95,9 @@ class _Reader:
         if kept and before is None:
             hint = f"Raise the version in the `system` line, and add `before version {self.version + 1}`."
             fail(source, f"`{'.'.join(kept[0])}` is still in use, so old data can't be told from new", hint)
-        self.carries[Carry(target, tuple(paths), formula, owner, before)] = was
+        self.migrations[Carry(target, tuple(paths), formula, owner, before)] = was
 
-    def formula(self, node: Node, slot: Slot | None, type: Type, key: Path) -> Expr:
+    def formula(self, node: ast.Expression, slot: Slot | None, type: Type, key: Path) -> Expr:
         def stored(name: Node, expected: Type | None) -> Expr:
             if not (path := dotted(name)) or len(path) > 2:
                 fail(name, "`was` reads old fields by their names", "Write `name` or `name.entry`.")
@@ -116,10 +116,10 @@ class _Reader:
             )
         return value
 
-    def statement(self, node: Node) -> None:
+    def statement(self, node: ast.Migration) -> None:
         """`name was …`, where the name may be `field.entry`, `list.column[.option]` or `Table.row`."""
-        context, (path, was) = self.context, node.children
-        name, *entry = path.children
+        context, path, was = self.context, node.path, node.was
+        name, *entry = path.words
         if name in context.declared:
             context.refer(name, context.declared[name].name.span)
         slot = context.slots.get(name)
@@ -157,10 +157,10 @@ class _Reader:
         else:
             if slot and slot.index and entry:
                 context.refer(entry[0], context.members.get((slot.index, entry[0])))
-            self.read(None, tuple(map(str, path.children)), was)
+            self.read(None, tuple(map(str, path.words)), was)
 
-    def names(self, was: Node) -> list[list[Word]]:
-        if not (paths := former_names(was.children[0])) or was.children[1]:
+    def names(self, was: ast.Was) -> list[list[Word]]:
+        if not (paths := former_names(was.source)) or was.before:
             fail(was, "here `was` lists old names", "Write `was old` or `was old or older`.")
         for path in paths:
             if path[0] in self.context.list_members:
@@ -169,7 +169,7 @@ class _Reader:
 
     def entries_of_renamed_rows(self, at: Node) -> None:
         """An entry may be stored under any former name of its field with any former id of its row."""
-        named = {path for carry in self.carries for path in (carry.target, *carry.sources) if not carry.list}
+        named = {path for step in self.migrations for path in (step.target, *step.sources) if not step.list}
         for name, slot in self.context.slots.items():
             if not slot.index:
                 continue
@@ -180,103 +180,103 @@ class _Reader:
             }
             for id, former in rows.items():
                 if sources := tuple(product(fields, (id, *former)))[1:]:
-                    self.carries.setdefault(Carry((name, id), sources), at)
+                    self.migrations.setdefault(Carry((name, id), sources), at)
 
     def copy_shared_sources(self) -> None:
         """A move takes its source away, so where several steps read one source, they copy it instead."""
         readers: dict[tuple[str | None, Path], set[Path]] = {}
-        for carry in self.carries:
-            for path in (path for path in carry.sources if path != carry.target):
-                readers.setdefault((carry.list, path), set()).add(carry.target)
-        moves, self.carries = self.carries, {}
-        for carry, node in moves.items():
-            slot = self.slot(carry.list, carry.target)
+        for step in self.migrations:
+            for path in (path for path in step.sources if path != step.target):
+                readers.setdefault((step.list, path), set()).add(step.target)
+        moves, self.migrations = self.migrations, {}
+        for step, node in moves.items():
+            slot = self.slot(step.list, step.target)
             if (
-                carry.formula
+                step.formula
                 or not slot
-                or all(len(readers.get((carry.list, path), ())) <= 1 for path in carry.sources)
+                or all(len(readers.get((step.list, path), ())) <= 1 for path in step.sources)
             ):
-                self.carries[carry] = node
+                self.migrations[step] = node
                 continue
             fallback = zero_value(self.context, slot.item)
-            for path in carry.sources:
+            for path in step.sources:
                 copied = Stored(TEXT if slot.item == DICE else slot.item, path, fallback)
-                self.carries[replace(carry, sources=(path,), formula=copied)] = node
+                self.migrations[replace(step, sources=(path,), formula=copied)] = node
 
     def skip_former_names(self) -> None:
         """A formula for a name that was since renamed goes straight to the new name.
 
         Otherwise it would find its place empty again after the move, and fill it at each opening.
         """
-        moves = {(c.list, path): c.target for c in self.carries if not c.formula for path in c.sources}
-        for carry in [carry for carry in self.carries if carry.formula and carry.target not in carry.sources]:
-            target = carry.target
+        moves = {(c.list, path): c.target for c in self.migrations if not c.formula for path in c.sources}
+        for step in [step for step in self.migrations if step.formula and step.target not in step.sources]:
+            target = step.target
             for _ in moves:  # no longer, in case they go round in a circle
-                if self.slot(carry.list, target) or (carry.list, target) not in moves:
+                if self.slot(step.list, target) or (step.list, target) not in moves:
                     break
-                target = moves[carry.list, target]
-            if target != carry.target:
-                self.carries[replace(carry, target=target)] = self.carries.pop(carry)
-                self.older.add(replace(carry, target=target))
+                target = moves[step.list, target]
+            if target != step.target:
+                self.migrations[replace(step, target=target)] = self.migrations.pop(step)
+                self.older.add(replace(step, target=target))
 
     def ordered(self) -> tuple[Carry, ...]:
         """Older steps first. A formula comes before a plain move to the same place."""
-        order: TopologicalSorter[Carry] = TopologicalSorter({carry: [] for carry in self.carries})
+        order: TopologicalSorter[Carry] = TopologicalSorter({step: [] for step in self.migrations})
         by_target: dict[tuple[str | None, Path], list[Carry]] = {}
-        for carry in self.carries:
-            by_target.setdefault((carry.list, carry.target), []).append(carry)
-        for carry in self.carries:
-            for rival in by_target[carry.list, carry.target]:
-                if _is_worked_out(rival) and not rival.before and not _is_worked_out(carry):
-                    order.add(*((rival, carry) if rival in self.older else (carry, rival)))
+        for step in self.migrations:
+            by_target.setdefault((step.list, step.target), []).append(step)
+        for step in self.migrations:
+            for rival in by_target[step.list, step.target]:
+                if _is_worked_out(rival) and not rival.before and not _is_worked_out(step):
+                    order.add(*((rival, step) if rival in self.older else (step, rival)))
             for writer in (
-                w for path in carry.sources for w in by_target.get((carry.list, path), ()) if w is not carry
+                w for path in step.sources for w in by_target.get((step.list, path), ()) if w is not step
             ):
                 in_use = self.slot(writer.list, writer.target)
-                dated = in_use or (writer.before and carry.before)
-                if not dated or (writer.before or 0) < (carry.before or 0):
-                    order.add(carry, writer)
+                dated = in_use or (writer.before and step.before)
+                if not dated or (writer.before or 0) < (step.before or 0):
+                    order.add(step, writer)
                 else:
-                    order.add(writer, carry)
+                    order.add(writer, step)
         try:
             return tuple(order.static_order())
         except CycleError as error:
             fail(
-                self.carries[error.args[1][0]],
+                self.migrations[error.args[1][0]],
                 "these `was` lines go round in a circle",
                 "Give one of them a name that was never used.",
             )
 
 
-def read_carries(
-    context: Context, declarations: list[Declaration], version: int, main: Source
+def read_migrations(
+    context: Context, declarations: list[Declaration[Node]], version: int, main: Source
 ) -> tuple[tuple[Carry, ...], dict[str, list[str]]]:
     """The steps for stored values, and the former names of each list."""
     reader = _Reader(context, version)
-    systems = [d.node.span.source for d in declarations if d.node.kind == "system"]
+    systems = [d.node.span.source for d in declarations if isinstance(d.node, ast.System)]
     reader.variants = sorted(systems, key=lambda source: source is main)[1:]
-    carries: tuple[Carry, ...] = ()
+    migrations: tuple[Carry, ...] = ()
     for key, declaration in context.declared.items():
         node = declaration.node
         with context.attempt():
-            if key in context.slots and (was := option(node.children[5], "was")):
+            if isinstance(node, ast.Slot) and key in context.slots and (was := option(node.options, ast.Was)):
                 reader.read(declaration.list, (str(declaration.name),), was)
-            elif node.kind == "list" and (was := option(node.children[2], "was")):
+            elif isinstance(node, ast.List) and (was := option(node.options, ast.Was)):
                 reader.renamed[key] = [str(path[0]) for path in reader.names(was)]
     # Renames first, so that a formula for a former name knows what kind of value it must give.
-    statements = [declaration.node for declaration in declarations if declaration.node.kind == "carry"]
-    for node in sorted(statements, key=lambda node: not former_names(node.children[1].children[0])):
+    statements = [d.node for d in declarations if isinstance(d.node, ast.Migration)]
+    for statement in sorted(statements, key=lambda node: not former_names(node.was.source)):
         with context.attempt():
-            reader.statement(node)
+            reader.statement(statement)
     _share_former_ids(context)
     if declarations:
         reader.entries_of_renamed_rows(declarations[0].node)
     reader.copy_shared_sources()
     reader.skip_former_names()
     with context.attempt():
-        carries = reader.ordered()
+        migrations = reader.ordered()
     _check_targets(reader)
-    return carries, reader.renamed
+    return migrations, reader.renamed
 
 
 def _share_former_ids(context: Context) -> None:
@@ -302,12 +302,12 @@ def _share_former_ids(context: Context) -> None:
 
 
 def _check_targets(reader: _Reader) -> None:
-    read = {(carry.list, path) for carry in reader.carries for path in carry.sources}
-    for carry, node in reader.carries.items():
+    read = {(step.list, path) for step in reader.migrations for path in step.sources}
+    for step, node in reader.migrations.items():
         if (
-            not reader.slot(carry.list, carry.target)
-            and (carry.list, carry.target) not in read
-            and node.kind == "was"
+            not reader.slot(step.list, step.target)
+            and (step.list, step.target) not in read
+            and isinstance(node, ast.Was)
         ):
-            message = f"`{'.'.join(carry.target)}` is no field, and no other `was` carries it on"
+            message = f"`{'.'.join(step.target)}` is no field, and no other `was` carries it on"
             reader.context.report(node, message, "Put the new name before `was`, and the old one after it.")

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..model import Number, Plain, Row, Settings, Slot, is_pool
-from ..syntax import Node, Word
-from .coercion import check_as
-from .context import Context, MistakeError, fail, fail_unknown
-from .functions import match_arguments
-from .names import option_of
-from .texts import constant
+from ...model import Number, Plain, Row, Settings, Slot, is_pool
+from ...syntax import Node, Word, ast
+from ..context import Context, MistakeError, fail, fail_unknown
+from ..expressions.coercion import check_as
+from ..expressions.functions import match_arguments
+from ..expressions.names import option_of
+from ..expressions.texts import constant
 
 
 def find_slot(
@@ -18,15 +18,13 @@ def find_slot(
     """What `name` or `name.entry` stands for, and its name in Settings."""
     name, *entry = path
     if name not in slots:
-        if name in context.broken or (
-            name in context.declared and context.declared[name].node.kind in ("field", "resource")
-        ):
+        if name in context.broken or isinstance(context.node_of(name), ast.Field):
             raise MistakeError
         assert isinstance(name, Word)
         if name in context.declared:
             fail(
                 name,
-                f"`{name}` is a {context.declared[name].node.kind}, so it can't be given a value",
+                f"`{name}` is a {context.declared[name].node.noun}, so it can't be given a value",
                 "Give the fields that it is worked out from.",
             )
         fail_unknown(name, f"there is no input or field `{name}`", slots)
@@ -41,11 +39,11 @@ def find_slot(
     return ".".join(path), slot
 
 
-def fixed_value(context: Context, node: Node, slot: Slot) -> Plain:
+def fixed_value(context: Context, node: ast.Expression, slot: Slot) -> Plain:
     if is_pool(slot.item):
         return tuple(
             fixed_value(context, part, replace(slot, item=Number(1)))
-            for part in (node.children if node.kind == "sequence" else [node])
+            for part in (node.items if isinstance(node, ast.Sequence) else [node])
         )
     # A number outside its range is left to the engine, since an example may be about that refusal.
     type = (
@@ -63,7 +61,11 @@ def _spread(context: Context, key: str, slot: Slot, value: Plain) -> Settings:
 
 
 def read_arguments(
-    context: Context, name: Word, arguments: Node | None, slots: Sequence[Slot], positional: Sequence[str]
+    context: Context,
+    name: Word,
+    arguments: Sequence[ast.Argument],
+    slots: Sequence[Slot],
+    positional: Sequence[str],
 ) -> Settings:
     by_name = {slot.name: slot for slot in slots}
     settings: Settings = ()
@@ -75,13 +77,12 @@ def read_arguments(
     return settings
 
 
-def read_given(context: Context, node: Node, inputs: Sequence[Slot] = ()) -> Settings:
+def read_given(context: Context, node: ast.Given, inputs: Sequence[Slot] = ()) -> Settings:
     slots = context.fields | {slot.name: slot for slot in inputs}
     settings: Settings = ()
-    for assignment in node.children:
-        path, value = assignment.children
-        name = path.children[0]
-        if assignment.kind == "new_row":
+    for assignment in node.assignments:
+        name = assignment.path.words[0]
+        if isinstance(assignment, ast.NewRow):
             if name not in context.list_members:
                 fail_unknown(
                     name,
@@ -93,13 +94,11 @@ def read_given(context: Context, node: Node, inputs: Sequence[Slot] = ()) -> Set
             columns = [
                 slot for key in context.list_members[name] if (slot := context.slots.get(f"{name}.{key}"))
             ]
-            settings += (
-                (
-                    str(name),
-                    (read_arguments(context, name, value, columns, [slot.name for slot in columns]),),
-                ),
+            row = read_arguments(
+                context, name, assignment.arguments, columns, [slot.name for slot in columns]
             )
+            settings += ((str(name), (row,)),)
         else:
-            key, slot = find_slot(context, path.children, slots, assignment)
-            settings += _spread(context, key, slot, fixed_value(context, value, slot))
+            key, slot = find_slot(context, assignment.path.words, slots, assignment)
+            settings += _spread(context, key, slot, fixed_value(context, assignment.value, slot))
     return settings

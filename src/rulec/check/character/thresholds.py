@@ -1,11 +1,12 @@
 """Thresholds: bands over a number or an option, with no gap and no overlap."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import pairwise
 
-from .. import limits
-from ..model import (
+from ... import limits
+from ...model import (
     RANGE,
     TEXT,
     Apply,
@@ -20,27 +21,26 @@ from ..model import (
     TableRow,
     Type,
 )
-from ..syntax import Node
-from .arithmetic import bounds, number, test, text
-from .coercion import condition, first_match, fit, known, mismatch, unify, whole
-from .context import Context, Declaration, MistakeError, Scope, fail, unique
-from .dice import forbid_minus
+from ...syntax import Node, ast
+from ..context import Context, Declaration, MistakeError, Scope, fail, unique
+from ..expressions.arithmetic import bounds, number, test, text
+from ..expressions.coercion import condition, first_match, fit, known, mismatch, unify, whole
+from ..expressions.dice import forbid_minus
+from ..expressions.texts import doc, template
+from ..words import describe, in_words, label_of, number_in_words, range_in_words
+from .fields import read_kind
 from .parameters import add_rule, read_parameters
-from .slots import read_kind
-from .texts import doc, template
-from .words import describe, in_words, label_of, range_in_words
 
 Ends = tuple[int | None, int | None]
 
 
-def declare_outcomes(context: Context, declaration: Declaration) -> None:
+def declare_outcomes(context: Context, declaration: Declaration[ast.Threshold]) -> None:
     """A threshold whose bands are new names is a table of those outcomes too."""
-    name, parameters, label, kind, *bands = declaration.node.children
-    values = [band.children[1] for band in bands]
-    if kind or not values or any(value.kind != "name" for value in values):
+    node, name, label = declaration.node, declaration.name, declaration.node.label
+    names = [band.value.word for band in node.bands if isinstance(band.value, ast.Name)]
+    if node.kind or len(names) < len(node.bands):
         return
-    names = [value.children[0] for value in values]
-    given = {parameter.children[0] for parameter in parameters.children}
+    given = {parameter.name for parameter in node.parameters}
     if all(outcome in given or outcome in context.declared for outcome in names):
         return
     for outcome in names:
@@ -52,9 +52,9 @@ def declare_outcomes(context: Context, declaration: Declaration) -> None:
     )
 
 
-def _ends(node: Node, scope: Scope) -> Ends:
+def _ends(node: ast.Expression, scope: Scope) -> Ends:
     forbid_minus(node)
-    parts = {"range": node.children, "up_to": [None, *node.children]}.get(node.kind, [node, node])
+    parts = (node.low, node.high) if isinstance(node, ast.Range) else (node, node)
     ends = []
     for part in parts:
         ends.append(bounds(whole(part, scope)).fixed if part else None)
@@ -75,7 +75,7 @@ def _ends(node: Node, scope: Scope) -> Ends:
 def _options(head: Node, scope: Scope, table: str) -> list[Constant]:
     """The options in a band such as `calm, wary: 0`."""
     options = []
-    for part in head.children if head.kind == "numbers" else ():
+    for part in head.items if isinstance(head, ast.Values) else ():
         option = scope.check(part, Option(table))
         if not isinstance(option, Constant) or option.type != Option(table):
             mismatch(option, f"one of the options of `{table}`", part)
@@ -83,26 +83,26 @@ def _options(head: Node, scope: Scope, table: str) -> list[Constant]:
     return options
 
 
-def _check_options(scope: Scope, table: str, nodes: list[Node]) -> None:
+def _check_options(scope: Scope, table: str, nodes: Sequence[ast.Band]) -> None:
     left = list(scope.context.tables[table].ids)
-    for head in (node.children[0] for node in nodes):
+    for head in (node.head for node in nodes):
         for option in _options(head, scope, table):
             if option.value not in left:
                 fail(head, f"`{option.value}` is in two bands", "Keep one of them.")
             left.remove(str(option.value))
-    if left and nodes[-1].children[0].kind != "otherwise":
+    if left and not isinstance(nodes[-1].head, ast.Otherwise):
         fail(nodes[-1], f"`{left[0]}` is in no band", "Add a band for it, or end with a band `else: …`.")
 
 
-def _band(node: Node, scope: Scope, subject: Expr, type: Type | None) -> Band:
-    head, value_node, wording = node.children
+def _band(node: ast.Band, scope: Scope, subject: Expr, type: Type | None) -> Band:
+    head, value_node, wording = node.head, node.value, node.text
     numbers: tuple[Ends, ...] = ()
-    when = condition(head.children[0], scope) if head.kind == "when" else None
-    if head.kind == "numbers" and isinstance(subject.type, Option):
+    when = condition(head.condition, scope) if isinstance(head, ast.When) else None
+    if isinstance(head, ast.Values) and isinstance(subject.type, Option):
         tests = [test("==", subject, option) for option in _options(head, scope, subject.type.table)]
         when = reduce(partial(test, "or"), tests)
-    elif head.kind == "numbers":
-        numbers = tuple(_ends(part, scope) for part in head.children)
+    elif isinstance(head, ast.Values):
+        numbers = tuple(_ends(part, scope) for part in head.items)
     value = scope.check(value_node, type)
     known(value)
     if type:
@@ -110,29 +110,26 @@ def _band(node: Node, scope: Scope, subject: Expr, type: Type | None) -> Band:
     return Band(numbers, when, value, template(wording, scope) if wording else None)
 
 
-def _a(name: str, value: int) -> str:
-    words = in_words(name).lower()
-    return f"{'an' if words[0] in 'aeiou' else 'a'} {words} of {value}"
-
-
-def _check_bands(context: Context, subject: str, bands: list[Band], nodes: list[Node]) -> None:
+def _check_bands(context: Context, subject: str, bands: list[Band], nodes: Sequence[ast.Band]) -> None:
     spans = [
         (-limits.NUMBER if low is None else low, limits.NUMBER if high is None else high, node)
         for band, node in zip(bands, nodes, strict=True)
         for low, high in band.numbers
     ]
-    catches_all = nodes[-1].children[0].kind == "otherwise"
+    catches_all = isinstance(nodes[-1].head, ast.Otherwise)
     for (_, high, _), (low, top, node) in pairwise(sorted(spans, key=lambda span: span[:2])):
         if low <= high:
             value = low if low > -limits.NUMBER else min(high, top)
-            context.report(node.children[0], f"{_a(subject, value)} is in two bands", "Narrow one of them.")
+            context.report(
+                node.head, f"{number_in_words(subject, value)} is in two bands", "Narrow one of them."
+            )
         elif low > high + 1 and not catches_all:
             hint = f"Widen a band to take in {range_in_words(high + 1, low - 1)}, or add one."
-            context.report(node.children[0], f"{_a(subject, high + 1)} is in no band", hint)
+            context.report(node.head, f"{number_in_words(subject, high + 1)} is in no band", hint)
     for node in nodes[:-1]:
-        if node.children[0].kind == "otherwise":
-            context.report(node.children[0], "no band after `else` can be reached", "Move `else` to the end.")
-    if all(node.children[0].kind == "when" for node in nodes):
+        if isinstance(node.head, ast.Otherwise):
+            context.report(node.head, "no band after `else` can be reached", "Move `else` to the end.")
+    if all(isinstance(node.head, ast.When) for node in nodes):
         context.report(
             nodes[-1], "it may be that none of these conditions holds", "End with a band `else: …`."
         )
@@ -153,9 +150,10 @@ def _test(band: Band, subject: Expr) -> Expr:
     return found
 
 
-def build_threshold(context: Context, declaration: Declaration) -> Rule:
-    name, parameter_list, label, kind, *nodes = declaration.node.children
-    parameters, scope = read_parameters(parameter_list, context.scope(no_dice="a threshold"), name)
+def build_threshold(context: Context, declaration: Declaration[ast.Threshold]) -> Rule:
+    written = declaration.node
+    name, label, kind, nodes = written.name, written.label, written.kind, written.bands
+    parameters, scope = read_parameters(written.parameters, context.scope(no_dice="a threshold"), name)
     if not parameters or not nodes:
         fail(
             name,
@@ -171,20 +169,20 @@ def build_threshold(context: Context, declaration: Declaration) -> Rule:
     if len(bands) < len(nodes):
         raise MistakeError
     if any(band.numbers for band in bands) and not isinstance(subject.type, Number):
-        mismatch(subject, "a number", parameter_list.children[0], "Use `when …:` bands for anything else.")
+        mismatch(subject, "a number", written.parameters[0], "Use `when …:` bands for anything else.")
     if not context.has_error_in(declaration.node.span):  # a band that could not be read is no gap
         _check_bands(context, subject.name, bands, nodes)
-        if isinstance(subject.type, Option) and any(node.children[0].kind == "numbers" for node in nodes):
+        if isinstance(subject.type, Option) and any(isinstance(node.head, ast.Values) for node in nodes):
             _check_options(scope, subject.type.table, nodes)
     type = bands[0].value.type
     for band, node in zip(bands, nodes, strict=True):
-        type = unify(type, band.value.type) or mismatch(band.value, describe(type), node.children[1])
+        type = unify(type, band.value.type) or mismatch(band.value, describe(type), node.value)
     *tested, last = [
         band
         for band, node in zip(bands, nodes, strict=True)
-        if node.children[0].kind != "otherwise" or node is nodes[-1]
+        if not isinstance(node.head, ast.Otherwise) or node is nodes[-1]
     ]
-    if nodes[-1].children[0].kind == "when":  # the other bands cover every case, so it would never be tried
+    if isinstance(nodes[-1].head, ast.When):  # the other bands cover every case, so it would never be tried
         fail(
             nodes[-1], "the first band that fits is taken, so this one never is", "Move it above the numbers."
         )
@@ -205,18 +203,3 @@ def build_threshold(context: Context, declaration: Declaration) -> Rule:
             name,
         )
     return add_rule(context, rule, name)
-
-
-def check_covered(threshold: Rule, argument: Expr, at: Node) -> None:
-    """The outermost bands must take in all that the number can be."""
-    ends = [pair for band in threshold.bands for pair in band.numbers]
-    if not ends or not threshold.bands[-1].numbers:
-        return
-    lows, highs = zip(*ends, strict=True)
-    can_be, name = bounds(argument), threshold.parameters[0].name
-    if None not in lows and can_be.low < min(lows):
-        hint = f"Let the lowest band of `{threshold.name}` take everything below it, as in `..{min(lows)}`."
-        fail(at, f"{_a(name, min(min(lows) - 1, can_be.high))} is in no band", hint)
-    if None not in highs and can_be.high > max(highs):
-        hint = f"Let the highest band of `{threshold.name}` take everything above it, as in `{max(highs)}..`."
-        fail(at, f"{_a(name, max(max(highs) + 1, can_be.low))} is in no band", hint)

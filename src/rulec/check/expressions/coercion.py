@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NoReturn
 
-from .. import limits
-from ..model import (
+from ... import limits
+from ...model import (
     FLAG,
     RANGE,
     TEXT,
@@ -31,10 +31,10 @@ from ..model import (
     Unknown,
     is_pool,
 )
-from ..syntax import Node, Word
+from ...syntax import Node, Word, ast
+from ..context import Context, MistakeError, Scope, fail
+from ..words import describe, range_in_words
 from .arithmetic import bounds, fraction_example, hull, limited, number, test, text
-from .context import Context, MistakeError, Scope, fail
-from .words import describe, range_in_words
 
 ANY_FACE = Number(-limits.STORED * limits.DICE, limits.STORED * limits.DICE)
 ANY_POOL = Collection(Die(ANY_FACE, Number(1, limits.SIDES)), 0, limits.DICE)
@@ -115,11 +115,11 @@ def as_flag(expr: Expr, at: Node | Word) -> Expr:
     return expr
 
 
-def condition(node: Node, scope: Scope) -> Expr:
+def condition(node: ast.Expression, scope: Scope) -> Expr:
     return as_flag(scope.check(node, FLAG), node)
 
 
-def whole(node: Node, scope: Scope) -> Expr:
+def whole(node: ast.Expression, scope: Scope) -> Expr:
     return as_whole(scope.check(node), node)
 
 
@@ -231,7 +231,7 @@ def fit(context: Context, expr: Expr, type: Type, at: Node | Word, what: str = "
     return expr
 
 
-def check_as(node: Node, scope: Scope, type: Type, what: str = "This") -> Expr:
+def check_as(node: ast.Expression, scope: Scope, type: Type, what: str = "This") -> Expr:
     return fit(scope.context, scope.check(node, type), type, node, what)
 
 

@@ -1,10 +1,10 @@
 """Rolls and actions: their inputs and steps, with those of the rolls that they build on."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, assert_never
 
-from .. import limits
-from ..model import (
+from ... import limits
+from ...model import (
     ROW,
     Apply,
     Call,
@@ -34,10 +34,11 @@ from ..model import (
     all_steps,
     is_pool,
 )
-from ..syntax import Node, Word
-from .arithmetic import hull, negated, number, test
-from .coercion import ANY_POOL, check_as, condition, mismatch, shown, unless
-from .context import (
+from ...syntax import Node, Word, ast
+from ..character.fields import read_kind, read_slot, read_style, row_scope
+from ..character.parameters import measure
+from ..character.rules import annotated, as_shown, read_requirement
+from ..context import (
     BAD,
     Context,
     Declaration,
@@ -48,40 +49,40 @@ from .context import (
     fail_unknown,
     option,
     unique,
+    with_prose,
 )
-from .draft import Draft, Frame, with_prose
-from .effects import EFFECTS, affordable, read_effect, throw_ahead
+from ..expressions.arithmetic import hull, negated, number, test
+from ..expressions.coercion import ANY_POOL, check_as, condition, mismatch, shown, unless
+from ..expressions.functions import match_arguments
+from ..expressions.names import claim
+from ..expressions.texts import doc, joined
+from ..words import label_of
+from .draft import Draft, Frame
+from .effects import affordable, read_effect, throw_ahead
 from .follow_ups import check_order_of_changes, counted, read_follow_up, read_say
-from .functions import match_arguments
-from .names import claim
-from .parameters import measure
 from .rescoring import keep_dice, refusals_first
-from .rules import annotated, as_shown, read_requirement
-from .slots import read_kind, read_slot, read_style, row_scope
-from .texts import doc, joined
-from .words import label_of
+
+
+def _called(node: Node) -> Word | None:
+    if isinstance(node, ast.Name):
+        return node.word
+    return node.name if isinstance(node, ast.Use | ast.Call) else None
 
 
 def _size(context: Context, name: str) -> int:
     """The steps that a roll will have once those of the rolls that it builds on are among them."""
-    declaration = context.declared.get(name)
-    if name not in context.roll_sizes and declaration and declaration.node.kind in ("roll", "action"):
+    node = context.node_of(name)
+    if name not in context.roll_sizes and isinstance(node, ast.Roll):
         context.roll_sizes[name] = 0  # a circle is reported where it is found
-        _, parameters, _, steps = declaration.node.children
-        values = [step.children[3] for step in steps.children if step.kind == "let"]
-        used = [
-            node.children[0]
-            for node in (*steps.children, *values)
-            if node.kind in ("include", "call", "name")
-        ]
-        own = len(steps.children) + len(parameters.children if parameters else ())
+        calls = [step.value if isinstance(step, ast.Let) else step for step in node.steps]
+        used = [called for call in calls if (called := _called(call))]
+        own = len(node.steps) + len(node.parameters)
         context.roll_sizes[name] = own + sum(_size(context, other) for other in used)
     return context.roll_sizes.get(name, 0)
 
 
-def build_roll(context: Context, declaration: Declaration) -> Roll:
-    name, _, heading, _ = declaration.node.children
-    label, style = heading.children
+def build_roll(context: Context, declaration: Declaration[ast.Roll]) -> Roll:
+    name, label, style = declaration.name, declaration.node.label, declaration.node.style
     if _size(context, str(name)) > limits.ROLL_STEPS:
         fail(name, f"this roll has more than {limits.ROLL_STEPS:,} steps", "Build on fewer rolls.")
     draft = Draft(context, declaration)
@@ -91,8 +92,10 @@ def build_roll(context: Context, declaration: Declaration) -> Roll:
         first = Apply(row, "item", (Field(Collection(row), row.list), number(1)))
         draft.inputs.append(Slot(ROW, "Row", "", name.span, "input", row, first, required=True))
         draft.used.add(ROW)
-    context.define(declaration.node.kind, name, declaration.list or "", doc=doc(declaration.prose))
-    scope = _read_steps(draft, declaration, replace(scope, reserved=scope.reserved | draft.written), Frame())
+    context.define(declaration.node.noun, name, declaration.list or "", doc=doc(declaration.prose))
+    scope = _read_steps(
+        draft, declaration.node, replace(scope, reserved=scope.reserved | draft.written), Frame()
+    )
     follow_ups = []
     for node, prose, its_scope in draft.follow_ups.values():
         with context.attempt():
@@ -100,7 +103,7 @@ def build_roll(context: Context, declaration: Declaration) -> Roll:
             follow_ups.append(read_follow_up(node, prose, replace(its_scope, reserved=reserved), draft))
     follow_ups = [counted(f, draft.counter(f.name)) if f.name in draft.counters else f for f in follow_ups]
     context.roll_scopes[name] = replace(scope, reserved=scope.reserved | draft.used, taken=None)
-    action = declaration.node.kind == "action"
+    action = isinstance(declaration.node, ast.Action)
     roll = Roll(
         str(name),
         label_of(name, label),
@@ -118,7 +121,7 @@ def build_roll(context: Context, declaration: Declaration) -> Roll:
         counters=tuple(draft.counters.values()),
         list=declaration.list,
         uses=tuple(draft.uses),
-        hidden=bool(read_style(Node("options", [style] if style else []), None, ("hidden",))),
+        hidden=bool(read_style([style] if style else [], None, ("hidden",))),
     )
     roll = refusals_first(
         keep_dice(context, _without_idle_asks(roll, draft), name, draft.used | draft.written)
@@ -158,54 +161,60 @@ def _default_text(context: Context, roll: Roll, at: Word) -> list[Step]:
     return [Say(joined(*filter(None, parts)))] if parts else []
 
 
-def _read_steps(draft: Draft, declaration: Declaration, scope: Scope, frame: Frame) -> Scope:
-    context, (_, parameters, _, steps) = draft.context, declaration.node.children
-    lines = with_prose([*(parameters.children if parameters else ()), *steps.children])
-    follow_ups = {node.children[0]: node for node, _ in lines if node.kind == "follow_up"}
-    later = frozenset(node.children[0] for node, _ in lines if node.kind in ("ask", "let", "result"))
+def _read_steps(draft: Draft, roll: ast.Roll, scope: Scope, frame: Frame) -> Scope:
+    context = draft.context
+    steps: list[ast.Parameter | ast.Step] = [*roll.parameters, *roll.steps]
+    lines = with_prose(steps)
+    follow_ups = {node.name: node for node in steps if isinstance(node, ast.FollowUp)}
+    later = frozenset(node.name for node in steps if isinstance(node, ast.Ask | ast.Let))
     scope = replace(scope, later=later, taken=lambda name: draft.taken(name, frame))
     for node, prose in lines:
-        named = node.kind in ("parameter", "ask", "let", "result")
         before = scope
         with context.attempt():
             scope = _read_step(draft, node, doc(prose), scope, frame)
-        if named and scope is before:
-            scope = scope.bind(node.children[0], BAD)
-        if node.kind == "follow_up" and follow_ups[node.children[0]] is not node:
-            context.report(node.children[0], f"there are two follow-ups `{node.children[0]}`", "Rename one.")
+        if isinstance(node, ast.Parameter | ast.Ask | ast.Let) and scope is before:
+            scope = scope.bind(node.name, BAD)
+        if isinstance(node, ast.FollowUp) and follow_ups[node.name] is not node:
+            context.report(node.name, f"there are two follow-ups `{node.name}`", "Rename one.")
     for node, prose in lines:
-        if node.kind == "follow_up" and not frame.prefix:
-            draft.follow_ups[str(node.children[0])] = (node, prose, scope)
+        if isinstance(node, ast.FollowUp) and not frame.prefix:
+            draft.follow_ups[str(node.name)] = (node, prose, scope)
     return scope
 
 
-def _read_step(draft: Draft, node: Node, prose: str, scope: Scope, frame: Frame) -> Scope:
-    if draft.declaration.node.kind == "action" and not frame.origin:
+def _read_step(draft: Draft, node: ast.Parameter | ast.Step, prose: str, scope: Scope, frame: Frame) -> Scope:
+    action = isinstance(draft.declaration.node, ast.Action)
+    if action and not frame.origin:
         scope = scope.without_dice("an action (write `roll` in its place)")
-    match node.kind:
-        case "parameter" | "ask":
+    if isinstance(node, ast.Effect):
+        _read_change(draft, node, scope, frame)
+        return scope
+    match node:
+        case ast.Parameter() | ast.Ask():
             return _read_input(draft, node, prose, scope, frame)
-        case "let" | "result":
+        case ast.Let():
             return _read_let(draft, node, prose, scope, frame)
-        case "include":
-            return _build_on(draft, node.children[0], node.children[1], scope, frame)
-        case "require":
+        case ast.Use():
+            return _build_on(draft, node.name, node.arguments, scope, frame)
+        case ast.Require():
             requirement = read_requirement(node, scope)
             _require(draft, Require(requirement.condition, requirement.message), node, frame)
-        case "say" if not frame.prefix:
+        case ast.Say() if not frame.prefix:
             draft.body.append(read_say(node, scope))
-        case "limit":
+        case ast.Limit():
             fail(node, "only a follow-up has a limit", "Put it inside `then … { }`.")
-        case "follow_up" if draft.declaration.node.kind == "action":
-            fail(node.children[0], "an action has no follow-ups", "Write `roll` in place of `action`.")
-        case kind if kind in EFFECTS:
-            _read_change(draft, node, scope, frame)
-        case "column" | "value" | "roll" | "action" | "advise":
-            fail(node, "this can't be part of a roll", "Put it outside.")
+        case ast.FollowUp() if action:
+            fail(node.name, "an action has no follow-ups", "Write `roll` in place of `action`.")
+        case ast.WhenBlock():
+            fail(node, "a `when` block can't stand here", "End each line with `when`.")
+        case ast.Say() | ast.FollowUp() | ast.Prose() | ast.Ruling() | ast.Unwritten():
+            pass
+        case _:
+            assert_never(node)
     return scope
 
 
-def _read_change(draft: Draft, node: Node, scope: Scope, frame: Frame) -> None:
+def _read_change(draft: Draft, node: ast.Effect, scope: Scope, frame: Frame) -> None:
     def named(dice: Expr, guard: Expr | None) -> Expr:
         for holds in filter(None, [guard, frame.guard]):
             dice = unless(draft.context, holds, dice, node)
@@ -215,10 +224,10 @@ def _read_change(draft: Draft, node: Node, scope: Scope, frame: Frame) -> None:
         return Local(dice.type, name)
 
     step = throw_ahead(read_effect(node, scope, in_follow_up=False), named, node)
-    if node.kind == "spend" and (check := affordable(step, scope, node)):
+    if isinstance(node, ast.Spend) and (check := affordable(step, scope, node)):
         check = replace(check, condition=_at_the_throw(check.condition), message=_at_the_throw(check.message))
         _require(draft, check, node, frame)
-    (draft.costs if node.kind == "spend" else draft.effects).append(frame.guarded(step))
+    (draft.costs if isinstance(node, ast.Spend) else draft.effects).append(frame.guarded(step))
 
 
 def _at_the_throw(expr: Expr) -> Expr:
@@ -273,17 +282,17 @@ def _allowed(context: Context, slot: Slot, value: Expr, at: Word) -> list[Requir
     ]
 
 
-def _read_input(draft: Draft, node: Node, prose: str, scope: Scope, frame: Frame) -> Scope:
-    name = node.children[0]
+def _read_input(draft: Draft, node: ast.Parameter | ast.Ask, prose: str, scope: Scope, frame: Frame) -> Scope:
+    name = node.name
     if not frame.origin:
         claim(scope, name, everywhere=True)
-    role: Role = "ask" if node.kind == "ask" or frame.origin else "input"
+    role: Role = "ask" if isinstance(node, ast.Ask) or frame.origin else "input"
     slot = read_slot(node, scope.without_dice("an ask"), role, prose, draft.name)
     if name in frame.arguments or frame.prefix:
         if name in frame.arguments:
             value_node, outer = frame.arguments[name]
             value = check_as(value_node, outer, slot.type, slot.label)
-        elif node.kind == "parameter" and not node.children[3]:
+        elif isinstance(node, ast.Parameter) and not node.default:
             assert frame.call
             fail(
                 frame.call,
@@ -318,27 +327,27 @@ def _read_input(draft: Draft, node: Node, prose: str, scope: Scope, frame: Frame
     return scope.bind(name, Local(Indexed(slot.index, item) if slot.index else item, local))
 
 
-def _read_let(draft: Draft, node: Node, prose: str, scope: Scope, frame: Frame) -> Scope:
-    context, (name, label, kind, value_node, options) = draft.context, node.children
-    callee = context.declared.get(value_node.children[0]) if value_node.kind in ("call", "name") else None
-    if callee and callee.node.kind in ("roll", "action") and value_node.children[0] not in scope.names:
-        if node.kind == "result":
+def _read_let(draft: Draft, node: ast.Let, prose: str, scope: Scope, frame: Frame) -> Scope:
+    context, name, kind, value_node, options = draft.context, node.name, node.kind, node.value, node.options
+    callee = _called(value_node)
+    if callee and isinstance(context.node_of(callee), ast.Roll) and callee not in scope.names:
+        if isinstance(node, ast.Result):
             fail(
                 name,
                 "a whole roll can't be one result",
                 f"Write `let {name} = …`, and then `result … = {name}.…`.",
             )
-        allow_options(context, options, "when")
+        allow_options(context, options, ast.When)
         claim(scope, name)
-        arguments = value_node.children[1] if value_node.kind == "call" else None
-        return _build_on(draft, value_node.children[0], arguments, scope, frame, node)
-    allow_options(context, options, "style")
+        arguments = value_node.arguments if isinstance(value_node, ast.Call) else ()
+        return _build_on(draft, callee, arguments, scope, frame, node)
+    allow_options(context, options, ast.Style)
     if not frame.origin:
         claim(scope, name)
-    label = label_of(name, label)
+    label = label_of(name, node.label)
     value_node, value_scope = frame.arguments.get(name, (value_node, scope))
     value = annotated(value_node, kind, value_scope, label)
-    if node.kind == "result":
+    if isinstance(node, ast.Result):
         value = as_shown(context, value, value_node)
         if not (isinstance(value.type, Number | Flag | Text | Option | Dice) or is_pool(value.type)):
             mismatch(
@@ -356,11 +365,11 @@ def _read_let(draft: Draft, node: Node, prose: str, scope: Scope, frame: Frame) 
         label,
         value,
         value.type,
-        node.kind == "result" and not frame.prefix,
+        isinstance(node, ast.Result) and not frame.prefix,
         style="" if frame.prefix else style,
         doc=prose,
     )
-    context.define(node.kind, name, draft.name, value.type, prose)
+    context.define(node.noun, name, draft.name, value.type, prose)
     declared = read_kind(kind, scope).item if kind and name in draft.set_names else None
     scope = _add_let(draft, name, let, scope, frame, declared)
     if let.result and isinstance(value, Call) and (wording := context.wordings.get(value.rule)):
@@ -381,11 +390,16 @@ def _add_let(
     local = draft.new_name(name, frame, strict=let.result)
     label = f"{frame.label} {let.label[0].lower()}{let.label[1:]}" if frame.label else let.label
     draft.add_let(replace(let, name=local, label=label, value=value, type=type, origin=frame.origin))
-    return scope.bind(name, Local(type, local))
+    return scope.bind(name, Local(type, local), None if settable else value)
 
 
 def _build_on(
-    draft: Draft, name: Word, arguments: Node | None, scope: Scope, frame: Frame, let: Node | None = None
+    draft: Draft,
+    name: Word,
+    arguments: tuple[ast.Argument, ...],
+    scope: Scope,
+    frame: Frame,
+    let: ast.Let | None = None,
 ) -> Scope:
     """`use roll(…)`, or with `let` a roll whose results are read as `name.result`."""
     context = draft.context
@@ -393,19 +407,17 @@ def _build_on(
     draft.built_on += 1
     if draft.built_on > limits.ROLL_STEPS:  # rolls that build on one another in circles have no size
         raise MistakeError
-    if not callee or callee.node.kind not in ("roll", "action"):
-        rolls = [key for key, d in context.declared.items() if d.node.kind in ("roll", "action")]
-        fail_unknown(name, f"there is no roll `{name}`", rolls)
-    if callee.node.kind == "roll" and scope.no_dice:
+    if not callee or not isinstance(callee.node, ast.Roll):
+        fail_unknown(name, f"there is no roll `{name}`", context.declarations(ast.Roll))
+    if not isinstance(callee.node, ast.Action) and scope.no_dice:
         fail(name, f"no dice are thrown in {scope.no_dice}")
     if callee.list not in (None, draft.declaration.list):
         fail(name, f"`{name}` belongs to a row of `{callee.list}`", "Build on it from a roll of that list.")
     context.refer(name, callee.name.span)
     if name in (*frame.within, draft.name) or len(frame.within) >= limits.RULE_DEPTH:
         fail(name, f"`{name}` would build on itself for ever", "Move what the rolls share into a third.")
-    _, parameters, _, steps = callee.node.children
-    positional = [parameter.children[0] for parameter in (parameters.children if parameters else ())]
-    others = [step.children[0] for step in steps.children if step.kind in ("ask", "let", "result")]
+    positional = [parameter.name for parameter in callee.node.parameters]
+    others = [step.name for step in callee.node.steps if isinstance(step, ast.Ask | ast.Let)]
     given = {}
     for path, value in match_arguments(name, arguments, positional, others):
         if len(path) > 1:
@@ -415,24 +427,22 @@ def _build_on(
         given[str(path[0])] = (value, scope)
     inner = replace(frame, origin=str(name), call=name, arguments=given, within=(*frame.within, str(name)))
     if let:
-        label = label_of(*let.children[:2])
-        inner = replace(
-            inner, prefix=f"{frame.prefix}{let.children[0]}_", label=f"{frame.label} {label}".strip()
-        )
-        context.define("let", let.children[0], draft.name)
-        if when := option(let.children[4], "when"):
-            holds = condition(when.children[0], scope.without_dice("a `when`"))
+        label = label_of(let.name, let.label)
+        inner = replace(inner, prefix=f"{frame.prefix}{let.name}_", label=f"{frame.label} {label}".strip())
+        context.define("let", let.name, draft.name)
+        if when := option(let.options, ast.When):
+            holds = condition(when.condition, scope.without_dice("a `when`"))
             inner = replace(inner, guard=test("and", frame.guard, holds) if frame.guard else holds)
     start = replace(row_scope(context, callee.list), reserved=scope.reserved | draft.written | draft.used)
     body, costs, effects = len(draft.body), len(draft.costs), len(draft.effects)
-    names = _read_steps(draft, callee, start, inner).names
+    names = _read_steps(draft, callee.node, start, inner).names
     if not frame.origin:
         brought = (*draft.body[body:], *draft.costs[costs:], *draft.effects[effects:])
         handed = tuple((key, names[key].value) for key in given)
         draft.uses.append(Use(str(name), inner.label, inner.guard, handed, brought))
     for key, binding in names.items():
-        visible = f"{let.children[0]}.{key}" if let else key
-        binding = replace(binding, owner=let.children[0].span) if let else binding
+        visible = f"{let.name}.{key}" if let else key
+        binding = replace(binding, owner=let.name.span) if let else binding
         if visible not in scope.names and (let or key not in scope.later):
             scope = replace(scope, names={**scope.names, visible: binding})
     return replace(scope, reserved=scope.reserved | draft.used)

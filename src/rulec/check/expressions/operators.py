@@ -1,11 +1,12 @@
-"""Gives each expression its type."""
+"""Checks an expression: its operators here, and the rest in the files beside this one."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from typing import assert_never, cast
 
-from .. import limits
-from ..model import (
+from ... import limits
+from ...model import (
+    FLAG,
     RANGE,
     Apply,
     Collection,
@@ -23,13 +24,16 @@ from ..model import (
     Type,
     is_pool,
 )
-from ..syntax import Node
+from ...syntax import Node, ast
+from ..context import Scope, fail
+from ..words import describe
 from .arithmetic import FALSE, TRUE, binary, bounds, limited, negated, negative, number, test
 from .coercion import (
     as_collection,
     as_flag,
     as_number,
     as_whole,
+    condition,
     fit,
     known,
     mismatch,
@@ -38,44 +42,81 @@ from .coercion import (
     unify,
 )
 from .collections import check_each, check_sequence, check_where, concatenated, position
-from .context import Scope, fail
 from .dice import check_dice, forbid_minus
 from .functions import check_call
 from .names import THROW_FIRST, check_at, check_dot, check_name, is_variable
 from .texts import template
-from .words import describe
 
-_ARITHMETIC: dict[str, Op] = {
-    "plus": "add",
-    "minus": "subtract",
-    "times": "multiply",
-    "over": "divide",
-    "modulo": "modulo",
-}
+_ARITHMETIC: dict[str, Op] = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "mod": "modulo"}
 
 
-def _number(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    if len(node.children[0]) > 30:
+def check_expression(node: ast.Expression, scope: Scope, expected: Type | None) -> Expr:
+    match node:
+        case ast.Name():
+            return check_name(node, scope, expected)
+        case ast.Number():
+            return _number(node)
+        case ast.Text():
+            return template(node.text, scope)
+        case ast.Flag():
+            return TRUE if node.sign == "true" else FALSE
+        case ast.Dot():
+            return check_dot(node, scope, expected)
+        case ast.At():
+            return check_at(node, scope)
+        case ast.Call():
+            return check_call(node, scope, expected)
+        case ast.Dice():
+            return check_dice(node, scope, expected)
+        case ast.Brackets():
+            return scope.check(node.inner, expected)
+        case ast.Sequence():
+            return check_sequence(node, scope, expected)
+        case ast.Each():
+            return check_each(node, scope, expected)
+        case ast.Where():
+            return check_where(node, scope, expected)
+        case ast.Negative():
+            return negative(as_number(scope.check(node.operand), node.operand))
+        case ast.Arithmetic():
+            return _arithmetic(node, scope)
+        case ast.Range():
+            return _range(node, scope)
+        case ast.Compare():
+            return _compare(node, scope)
+        case ast.In():
+            found = _membership(node.value, node.among, scope)
+            return negated(found) if node.sign == "not" else found
+        case ast.Not():
+            return negated(condition(node.operand, scope))
+        case ast.Logic():
+            left, right = scope.check(node.left, FLAG), scope.check(node.right, FLAG)
+            return test(cast(Op, str(node.sign)), as_flag(left, node.left), as_flag(right, node.right))
+        case ast.If():
+            return _if(node, scope, expected)
+    assert_never(node)
+
+
+def _number(node: ast.Number) -> Expr:
+    if len(node.digits) > 30:
         fail(node, "this number is too long", f"Numbers go up to {limits.NUMBER:,}.")
-    return limited(
-        number(Fraction(node.children[0]) if "." in node.children[0] else int(node.children[0])), node
-    )
+    return limited(number(Fraction(node.digits) if "." in node.digits else int(node.digits)), node)
 
 
-def _arithmetic(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    first, second = node.children
+def _arithmetic(node: ast.Arithmetic, scope: Scope) -> Expr:
+    first, second = node.left, node.right
     left, right = scope.check(first), scope.check(second)
     known(left, right)
-    if node.kind == "plus":
+    if node.sign == "+":
         if isinstance(left.type, Text) or isinstance(right.type, Text):
             fail(node, "texts are not added", 'Put them side by side: "{first} {second}".')
         types = [side.type for side in (left, right)]
         if all(isinstance(t, Collection) and not isinstance(t.item, Number) for t in types):
             return concatenated([left, right], node)
     if (
-        node.kind == "times"
-        and first.kind == "number"
-        and second.kind == "dice"
+        node.sign == "*"
+        and isinstance(first, ast.Number)
+        and isinstance(second, ast.Dice)
         and second.span.text[0] in "dD"
     ):
         meant = first.span.text + second.span.text
@@ -84,14 +125,14 @@ def _arithmetic(node: Node, scope: Scope, expected: Type | None) -> Expr:
             f"write `{second.span.text} * {first.span.text}`."
         )
         scope.context.warn(node, "this multiplies one die", hint, meant)
-    return binary(_ARITHMETIC[node.kind], as_number(left, first), as_number(right, second), node)
+    return binary(_ARITHMETIC[node.sign], as_number(left, first), as_number(right, second), node)
 
 
 def _needs_context(node: Node, scope: Scope) -> bool:
     """A bare option or die size, which the other side of a comparison gives its meaning."""
-    return (
-        node.kind == "name" and not is_variable(scope, node.children[0]) and node.children[0] != "it"
-    ) or node.kind == "sequence"
+    if isinstance(node, ast.Name):
+        return not is_variable(scope, node.word) and node.word != "it"
+    return isinstance(node, ast.Sequence)
 
 
 def _hint(expr: Expr, scope: Scope) -> Type | None:
@@ -101,7 +142,9 @@ def _hint(expr: Expr, scope: Scope) -> Type | None:
     return type if isinstance(type, Option | Dice | Flag | Text) else None
 
 
-def _pair(first: Node, second: Node, scope: Scope, expected: Type | None = None) -> tuple[Expr, Expr]:
+def _pair(
+    first: ast.Expression, second: ast.Expression, scope: Scope, expected: Type | None = None
+) -> tuple[Expr, Expr]:
     if (
         expected is None
         and not scope.stored
@@ -131,18 +174,18 @@ def _single(expr: Expr, at: Node, scope: Scope) -> Expr:
     return expr
 
 
-def _compare(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    first, sign, second = node.children
-    if scope.stored and sign in ("==", "!=") and first.kind in ("name", "dot"):
-        if second.kind == "name":
+def _compare(node: ast.Compare, scope: Scope) -> Expr:
+    first, sign, second = node.left, node.sign, node.right
+    if scope.stored and sign in ("==", "!=") and isinstance(first, ast.Name | ast.Dot):
+        if isinstance(second, ast.Name):
             meant = f'"{second.span.text}"'
             hint = f"For an old option, write {meant}. For two old numbers, write `a - b == 0`."
             fail(second, f"`{second.span.text}` could be an old option or an old field", hint, meant)
-        if second.kind in ("text", "true", "false"):
+        if isinstance(second, ast.Text | ast.Flag):
             first, second = second, first  # its kind tells how to read the old value
     left, right = _pair(first, second, scope)
     known(left, right)
-    left, right, op = _single(left, first, scope), _single(right, second, scope), sign[:]
+    left, right, op = _single(left, first, scope), _single(right, second, scope), cast(Op, str(sign))
     match left.type, right.type:
         case Number(), Number():
             return test(op, left, right)
@@ -165,8 +208,7 @@ def _compare(node: Node, scope: Scope, expected: Type | None) -> Expr:
     mismatch(right, describe(left.type), second, hint)
 
 
-def _membership(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    first, second = node.children
+def _membership(first: ast.Expression, second: ast.Expression, scope: Scope) -> Expr:
     forbid_minus(second)
     if _needs_context(first, scope):
         value, among = _pair(first, second, scope)
@@ -187,7 +229,7 @@ def _membership(node: Node, scope: Scope, expected: Type | None) -> Expr:
     else:
         among, type = as_collection(scope.context, among, second)
         if is_pool(among.type) and is_pool(value.type) and value.type.most == 1:
-            return _one_die_in(node, value, value.type, among)
+            return _one_die_in(first, value, value.type, among)
         if is_pool(among.type) and not isinstance(value.type, Die):
             hint_text = f"Write `{first.span.text} in {second.span.text}.face` to look for a face."
             mismatch(value, "a thrown die", first, hint_text)
@@ -198,41 +240,34 @@ def _membership(node: Node, scope: Scope, expected: Type | None) -> Expr:
         if not isinstance(type.item, Number | Option | Text | Die | Row | Dice | Flag):
             mismatch(among, "a range, a pool, a table or a list", second)
         found = test("contains", value, among)
-    return negated(found) if node.kind == "not_in" else found
+    return found
 
 
-def _one_die_in(node: Node, die: Expr, type: Collection, pool: Expr) -> Expr:
+def _one_die_in(at: Node, die: Expr, type: Collection, pool: Expr) -> Expr:
     """`highest(pool) in dark`. An empty pool has no die, so it is in no other."""
     if not unify(type, pool.type):
-        mismatch(die, "one of those dice", node.children[0])
+        mismatch(die, "one of those dice", at)
     if die.throws:
-        fail(node.children[0], "a die that is thrown here is in no other pool", THROW_FIRST)
+        fail(at, "a die that is thrown here is in no other pool", THROW_FIRST)
     left_over = Apply(Number(0, 1), "count", (Apply(replace(type, fewest=0), "without", (die, pool)),))
-    found = test("<", left_over, Apply(Number(type.fewest, 1), "count", (die,)))
-    return negated(found) if node.kind == "not_in" else found
+    return test("<", left_over, Apply(Number(type.fewest, 1), "count", (die,)))
 
 
-def _range(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    ends = [None, *node.children] if node.kind == "up_to" else node.children
+def _range(node: ast.Range, scope: Scope) -> Expr:
+    ends = node.low, node.high
     inner = scope if scope.no_dice else scope.without_dice("the ends of a range")
     low, high = (
         as_whole(inner.check(end), end) if end else number(sign * limits.NUMBER)
         for end, sign in zip(ends, (-1, 1), strict=True)
     )
     if bounds(low).low > bounds(high).high:
-        meant = "..".join(end.span.text for end in reversed(ends))
+        meant = "..".join(end.span.text for end in reversed(ends) if end)
         fail(node, "this range runs backwards, so it holds nothing", f"Write `{meant}`.", meant)
     return Apply(RANGE, "range", (low, high))
 
 
-def _logic(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    sides = [scope.check(side, TRUE.type) for side in node.children]
-    flags = [as_flag(side, at) for side, at in zip(sides, node.children, strict=True)]
-    return negated(flags[0]) if node.kind == "not" else test("and" if node.kind == "and" else "or", *flags)
-
-
-def _if(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    when, first, second = node.children
+def _if(node: ast.If, scope: Scope, expected: Type | None) -> Expr:
+    when, first, second = node.condition, node.then, node.otherwise
     decides = scope.check(when, TRUE.type)
     then, otherwise = _pair(first, second, scope, expected)
     decides = as_flag(decides, when)
@@ -251,27 +286,3 @@ def _if(node: Node, scope: Scope, expected: Type | None) -> Expr:
     if not (type := unify(then.type, otherwise.type)):
         mismatch(otherwise, describe(then.type), second, "Both ways of an `if` give the same kind of value.")
     return Apply(type, "if", (decides, then, otherwise))
-
-
-CHECKERS: dict[str, Callable[[Node, Scope, Type | None], Expr]] = {
-    "number": _number,
-    "text": lambda node, scope, _: template(node.children[0], scope),
-    "true": lambda *_: TRUE,
-    "false": lambda *_: FALSE,
-    "name": check_name,
-    "dot": check_dot,
-    "at": check_at,
-    "call": check_call,
-    "dice": check_dice,
-    "brackets": lambda node, scope, expected: scope.check(node.children[0], expected),
-    "sequence": check_sequence,
-    "each": check_each,
-    "where": check_where,
-    "negative": lambda node, scope, _: negative(as_number(scope.check(node.children[0]), node.children[0])),
-    **dict.fromkeys(_ARITHMETIC, _arithmetic),
-    **dict.fromkeys(["range", "up_to"], _range),
-    **dict.fromkeys(["in", "not_in"], _membership),
-    **dict.fromkeys(["and", "or", "not"], _logic),
-    "compare": _compare,
-    "if": _if,
-}

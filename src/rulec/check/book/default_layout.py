@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from math import prod
 
-from ..model import Button, ButtonGrid, Chapter, Grid, List, Mention, Panel, Piece, Roll, Sheet, Show
-from .context import Context
+from ...model import Button, ButtonGrid, Chapter, Grid, List, Mention, Panel, Piece, Roll, Sheet, Show
+from ..context import Context
 from .layout import button, index_of, open_options
 
 _LARGEST_GRID = 60

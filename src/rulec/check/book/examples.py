@@ -2,21 +2,19 @@
 
 from collections.abc import Mapping
 
-from ..model import Attempt, Collection, Die, Example, Expectation, FollowUp, Given, Prose, Roll
-from ..syntax import Node, Word
-from ..syntax.cells import plain_text
-from .arithmetic import bounds
-from .coercion import condition, whole
-from .context import Context, Declaration, MistakeError, fail, fail_unknown
+from ...model import Attempt, Collection, Die, Example, Expectation, FollowUp, Given, Prose, Roll
+from ...syntax import Word, ast
+from ...syntax.cells import plain_text
+from ..context import Context, MistakeError, fail, fail_unknown
+from ..expressions.arithmetic import bounds
+from ..expressions.coercion import condition, whole
+from ..expressions.texts import prose
 from .settings import read_arguments, read_given
-from .texts import prose
 
 
 def find_roll(context: Context, rolls: Mapping[str, Roll], name: Word) -> Roll:
     if name not in rolls:
-        if name in context.broken or (
-            name in context.declared and context.declared[name].node.kind in ("roll", "action")
-        ):
+        if name in context.broken or isinstance(context.node_of(name), ast.Roll):
             raise MistakeError
         fail_unknown(name, f"there is no roll or action `{name}`", rolls)
     context.refer(name, rolls[name].span)
@@ -33,9 +31,8 @@ def find_follow_up(context: Context, roll: Roll, name: Word) -> FollowUp:
     return follow_ups[name]
 
 
-def _face(context: Context, node: Node) -> int | str:
-    if node.kind == "name" and node.children[0] in context.owners:
-        name = node.children[0]
+def _face(context: Context, node: ast.Expression) -> int | str:
+    if isinstance(node, ast.Name) and (name := node.word) in context.owners:
         symbols = (s.type.item for s in context.symbols.values() if isinstance(s.type, Collection))
         tables = [die.table for die in symbols if isinstance(die, Die) and die.table in context.owners[name]]
         context.refer(name, context.members.get(((tables or context.owners[name])[0] or "", name)))
@@ -46,26 +43,27 @@ def _face(context: Context, node: Node) -> int | str:
     return face
 
 
-def read_example(context: Context, declaration: Declaration, rolls: Mapping[str, Roll]) -> Example:
-    title, *lines = declaration.node.children
+def read_example(
+    context: Context, example: ast.Example, inherited: bool, rolls: Mapping[str, Roll]
+) -> Example:
     events: list[Given | Attempt | Expectation | Prose] = []
     scope, latest = context.scope(), None
-    for node in lines:
-        if node.kind == "prose":
-            events.append(prose(node.children[0], context))
-        elif node.kind == "given":
+    for node in example.events:
+        if isinstance(node, ast.Prose):
+            events.append(prose(node.text, context))
+        elif isinstance(node, ast.Given):
             with context.attempt():
                 events.append(Given(read_given(context, node), node.span))
-        elif node.kind == "expect":
+        elif isinstance(node, ast.Expect):
             with context.attempt():
                 events.append(
                     Expectation(
-                        condition(node.children[0], scope.without_dice("`expect`")), node.children[0].span
+                        condition(node.condition, scope.without_dice("`expect`")), node.condition.span
                     )
                 )
         else:
-            name, arguments, showing, refused = node.children
-            if node.kind == "try_roll":
+            name, refused = node.name, node.refused
+            if isinstance(node, ast.TryRoll):
                 roll = find_roll(context, rolls, name)
                 slots, positional = roll.inputs, [slot.name for slot in roll.inputs if slot.role == "input"]
                 if not refused:
@@ -77,10 +75,10 @@ def read_example(context: Context, declaration: Declaration, rolls: Mapping[str,
             else:
                 fail(name, "a follow-up needs a roll before it", "Start with `roll …`.")
             with context.attempt():
-                inputs = read_arguments(context, name, arguments, slots, positional)
-                faces = tuple(_face(context, face) for face in showing.children) if showing else ()
-                reason = (plain_text(refused.children[0]) if refused.children[0] else "") if refused else None
+                inputs = read_arguments(context, name, node.arguments, slots, positional)
+                faces = tuple(_face(context, face) for face in node.showing)
+                reason = (plain_text(refused.reason) if refused.reason else "") if refused else None
                 events.append(
-                    Attempt(str(name), node.kind == "try_follow_up", inputs, faces, reason, node.span)
+                    Attempt(str(name), isinstance(node, ast.TryFollowUp), inputs, faces, reason, node.span)
                 )
-    return Example(plain_text(title), tuple(events), title.span, declaration.inherited)
+    return Example(plain_text(example.title), tuple(events), example.title.span, inherited)

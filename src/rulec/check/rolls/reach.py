@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..diagnostics import Diagnostic
-from ..model import (
+from ...diagnostics import Diagnostic
+from ...model import (
     THROWING,
     Apply,
     Assign,
@@ -25,9 +25,9 @@ from ..model import (
     all_steps,
     is_pool,
 )
-from .arithmetic import test
-from .coercion import ANY_POOL
-from .context import Context, unique
+from ..context import Context, unique
+from ..expressions.arithmetic import test
+from ..expressions.coercion import ANY_POOL
 from .effects import EVERYTHING
 
 

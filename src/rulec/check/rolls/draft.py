@@ -1,13 +1,13 @@
 """A roll while its steps are being read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from ..model import FLAG, TEXT, Apply, Call, Expr, Let, Local, Number, Rule, Say, Slot, Step, Use, When
-from ..syntax import Node, Word
-from .arithmetic import number
-from .context import Context, Declaration, Scope, fail, fail_unknown, unique
-from .names import call_of
+from ...model import FLAG, TEXT, Apply, Call, Expr, Let, Local, Number, Rule, Say, Slot, Step, Use, When
+from ...syntax import Word, ast
+from ..context import Context, Declaration, Scope, fail, fail_unknown, unique
+from ..expressions.arithmetic import number
+from ..expressions.names import call_of
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Frame:
 
     origin: str | None = None
     call: Word | None = None
-    arguments: Mapping[str, tuple[Node, Scope]] = field(default_factory=dict)
+    arguments: Mapping[str, tuple[ast.Expression, Scope]] = field(default_factory=dict)
     prefix: str = ""  # of a roll that was named with `let`
     label: str = ""
     guard: Expr | None = None
@@ -26,27 +26,8 @@ class Frame:
         return When((step,), self.guard) if self.guard else step
 
 
-def with_prose(nodes: Iterable[Node]) -> list[tuple[Node, Node | None]]:
-    """Each statement with the prose that ends on the line above it. Other prose is a statement."""
-    paired: list[tuple[Node, Node | None]] = []
-    for node in nodes:
-        above = paired[-1][0] if paired else None
-        if (
-            above
-            and above.kind == "prose"
-            and node.kind not in ("prose", "chapter")
-            and above.span.source is node.span.source
-        ):
-            gap = node.span.source.text[above.span.end : node.span.start].split("\n")
-            if len(gap) > 1 and all(line.strip().startswith("#") for line in gap[1:-1]):
-                paired[-1] = (node, above)
-                continue
-        paired.append((node, None))
-    return paired
-
-
 class Draft:
-    def __init__(self, context: Context, declaration: Declaration) -> None:
+    def __init__(self, context: Context, declaration: Declaration[ast.Roll]) -> None:
         self.context = context
         self.declaration = declaration
         self.name = str(declaration.name)
@@ -55,14 +36,13 @@ class Draft:
         self.costs: list[Step] = []
         self.effects: list[Step] = []
         self.uses: list[Use] = []
-        self.follow_ups: dict[str, tuple[Node, Node | None, Scope]] = {}
+        self.follow_ups: dict[str, tuple[ast.FollowUp, ast.Prose | None, Scope]] = {}
         self.counters: dict[str, str] = {}
         self.used: set[str] = set()  # the locals so far
         self.random: set[str] = set()  # those that depend on dice
         self.built_on = 0
         self.borrowed_asks: set[str] = set()
-        steps = declaration.node.children[3].children
-        self._own = {str(step.children[0]) for step in steps if step.kind in ("ask", "let", "result")}
+        self._own = {str(step.name) for step in declaration.node.steps if isinstance(step, ast.Ask | ast.Let)}
         self._values: dict[str, Expr] = {}
 
         # What lies ahead, in this roll and those that it uses.
@@ -72,24 +52,22 @@ class Draft:
         self.follow_up_names: dict[str, Word] = {}
         self._look_ahead(declaration.node, {self.name})
 
-    def _look_ahead(self, roll: Node, seen: set[str]) -> None:
-        _, parameters, _, steps = roll.children
-        for step in (*(parameters.children if parameters else ()), *steps.children):
-            name = step.children[0]
-            if step.kind in ("parameter", "ask", "let", "result"):
-                self.written |= {str(name)}
-            elif step.kind == "include" and name not in seen and (used := self.context.declared.get(name)):
-                if used.node.kind in ("roll", "action"):
-                    seen.add(name)
-                    self._look_ahead(used.node, seen)
-            elif step.kind == "follow_up":
-                self.follow_up_names[str(name)] = name
-                for line in step.children[3].children:
-                    if line.kind in ("ask", "let"):
-                        self.written |= {str(line.children[0])}
-                    elif line.kind == "set" and line.children[0].kind == "name":
-                        self.set_names.add(line.children[0].children[0])
-                    self.dice_verbs.add(line.kind)
+    def _look_ahead(self, roll: ast.Roll, seen: set[str]) -> None:
+        for step in (*roll.parameters, *roll.steps):
+            if isinstance(step, ast.Parameter | ast.Ask | ast.Let):
+                self.written |= {str(step.name)}
+            elif isinstance(step, ast.Use) and step.name not in seen:
+                if isinstance(used := self.context.node_of(step.name), ast.Roll):
+                    seen.add(step.name)
+                    self._look_ahead(used, seen)
+            elif isinstance(step, ast.FollowUp):
+                self.follow_up_names[str(step.name)] = step.name
+                for line in step.steps:
+                    if isinstance(line, ast.Ask | ast.Let):
+                        self.written |= {str(line.name)}
+                    elif isinstance(line, ast.Set) and isinstance(line.place, ast.Name):
+                        self.set_names.add(line.place.word)
+                    self.dice_verbs.add(line.noun)
 
     def new_name(self, name: Word, frame: Frame, strict: bool) -> str:
         """The local for a name. An input or a result is `strict`: users know it by that very name."""

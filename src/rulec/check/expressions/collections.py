@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from .. import limits
-from ..model import (
+from ... import limits
+from ...model import (
     Apply,
     Collection,
     Column,
@@ -19,49 +19,46 @@ from ..model import (
     Where,
     is_pool,
 )
-from ..syntax import Node, Word
+from ...syntax import Node, Word, ast
+from ..context import Context, Scope, fail
+from ..words import describe
 from .arithmetic import bounds, number
 from .coercion import as_collection, as_number, as_whole, condition, known, mismatch, unify
-from .context import Context, Scope, fail
 from .names import claim, item_name
-from .words import describe
-
-_NUMERIC = ("compare", "plus", "minus", "times", "over", "modulo", "negative", "range", "up_to")
 
 
 def _forbid_bare_pools(test: Node, scope: Scope) -> None:
     """In `pool where face > other`, it is too easy to take `other` for one die."""
     for node in test.walk():
-        operands = node.children if node.kind in _NUMERIC else node.children[:1] if node.kind == "in" else []
-        names = [part for part in operands if isinstance(part, Node) and part.kind == "name"]
+        operands: list[Node] = [node.value] if isinstance(node, ast.In) and node.sign == "in" else []
+        if isinstance(node, ast.Compare | ast.Arithmetic | ast.Negative | ast.Range):
+            operands = node.children()
+        names = [part for part in operands if isinstance(part, ast.Name)]
         pools = [
-            part
-            for part in names
-            if (bound := scope.names.get(part.children[0])) and is_pool(bound.value.type)
+            part for part in names if (bound := scope.names.get(part.word)) and is_pool(bound.value.type)
         ]
-        if pools and not (node.kind == "plus" and len(pools) == 2):
+        if pools and not (isinstance(node, ast.Arithmetic) and node.sign == "+" and len(pools) == 2):
             hint = f"Write `sum({pools[0].span.text})` for its total, or `face` for the die in hand."
             fail(pools[0], "a whole pool stands in a condition on one item", hint)
 
 
-def filtered(items: Expr, type: Collection, item: Local, test: Node, scope: Scope) -> Expr:
+def filtered(items: Expr, type: Collection, item: Local, test: ast.Expression, scope: Scope) -> Expr:
     _forbid_bare_pools(test, scope)
     inner = scope.over(item).without_dice("a `where` condition")
     return Where(replace(type, fewest=0), items, item.name, condition(test, inner))
 
 
-def check_where(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    source, test = node.children
-    items, type = as_collection(scope.context, scope.check(source, expected), source)
-    return filtered(items, type, Local(type.item, item_name(type.item, scope)), test, scope)
+def check_where(node: ast.Where, scope: Scope, expected: Type | None) -> Expr:
+    items, type = as_collection(scope.context, scope.check(node.source, expected), node.source)
+    return filtered(items, type, Local(type.item, item_name(type.item, scope)), node.condition, scope)
 
 
-def loop(name: Word, source: Node, scope: Scope) -> tuple[Expr, Collection, Local, Scope]:
+def loop(name: Word, source: ast.Expression, scope: Scope) -> tuple[Expr, Collection, Local, Scope]:
     """`name in source`. The name holds in a `where` of the source too."""
     tests = []
-    while source.kind == "where":
-        source, test = source.children
-        tests.append(test)
+    while isinstance(source, ast.Where):
+        tests.append(source.condition)
+        source = source.source
     items, type = as_collection(scope.context, scope.check(source), source)
     claim(scope, name)
     item = Local(type.item, scope.fresh(name))
@@ -72,38 +69,38 @@ def loop(name: Word, source: Node, scope: Scope) -> tuple[Expr, Collection, Loca
     return items, type, item, inner
 
 
-def check_each(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    body_node, name, source = node.children
-    items, type, item, inner = loop(name, source, scope)
-    body = inner.check(body_node, expected.item if isinstance(expected, Collection) else None)
+def check_each(node: ast.Each, scope: Scope, expected: Type | None) -> Expr:
+    items, type, item, inner = loop(node.name, node.source, scope)
+    body = inner.check(node.body, expected.item if isinstance(expected, Collection) else None)
     known(body)
     return Each(replace(type, item=body.type), items, item.name, body)
 
 
-def check_sequence(node: Node, scope: Scope, expected: Type | None) -> Expr:
+def check_sequence(node: ast.Sequence, scope: Scope, expected: Type | None) -> Expr:
     item = expected.item if isinstance(expected, Collection) else None
-    if not node.children:
+    if not node.items:
         fail(node, "this list is empty", "Put at least one value between the brackets.")
     hint = item or _table_with_all(node, scope)
     values = []
-    for child in node.children:
+    for child in node.items:
         values.append(scope.check(child, hint))
         hint = hint or (values[0].type if isinstance(values[0].type, Option) else None)
     known(*values)
     if any(isinstance(value.type, Number) or is_pool(value.type) for value in values):
-        values = [as_number(value, child) for value, child in zip(values, node.children, strict=True)]
+        values = [as_number(value, child) for value, child in zip(values, node.items, strict=True)]
     type = values[0].type
-    for value, child in zip(values, node.children, strict=True):
+    for value, child in zip(values, node.items, strict=True):
         type = unify(type, value.type) or mismatch(
             value, describe(type), child, "A list holds one kind of value."
         )
     return Apply(Collection(type, len(values), len(values)), "list", tuple(values))
 
 
-def _table_with_all(node: Node, scope: Scope) -> Option | None:
-    if any(child.kind != "name" or child.children[0] in scope.names for child in node.children):
+def _table_with_all(node: ast.Sequence, scope: Scope) -> Option | None:
+    names = [item.word for item in node.items if isinstance(item, ast.Name) and item.word not in scope.names]
+    if len(names) < len(node.items):
         return None
-    first, *rest = (scope.context.owners.get(child.children[0], []) for child in node.children)
+    first, *rest = (scope.context.owners.get(name, []) for name in names)
     tables = [table for table in first if all(table in owners for owners in rest)]
     return Option(tables[0]) if len(tables) == 1 else None
 
@@ -155,8 +152,8 @@ def items_of(context: Context, expr: Expr, at: Node) -> tuple[Expr, Collection]:
     return items, type
 
 
-def ranked(call: Node, arguments: list[Node], by: Node | None, scope: Scope) -> Expr:
-    name = call.children[0]
+def ranked(call: ast.Call, arguments: list[ast.Expression], by: ast.Expression | None, scope: Scope) -> Expr:
+    name = call.name
     subject = scope.check(arguments[0])
     amount = scope.check(arguments[1]) if len(arguments) > 1 else number(1)
     if isinstance(subject.type, Number):
@@ -173,7 +170,7 @@ def ranked(call: Node, arguments: list[Node], by: Node | None, scope: Scope) -> 
     if by:
         keys = [
             _key(scope.context, inner.check(key), key)
-            for key in (by.children if by.kind == "sequence" else [by])
+            for key in (by.items if isinstance(by, ast.Sequence) else [by])
         ]
     elif isinstance(item.type, Group):
         keys = [Column(item.type.size, item, "size"), Column(item.type.face, item, "face")]

@@ -3,10 +3,10 @@
 from fractions import Fraction
 from math import ceil, floor
 
-from .. import limits
-from ..model import FLAG, TEXT, Apply, Constant, Expr, Number, Op
-from ..syntax import Node, Word
-from .context import fail
+from ... import limits
+from ...model import FLAG, TEXT, Apply, Constant, Expr, Number, Op
+from ...syntax import Node, Word
+from ..context import fail
 
 TRUE, FALSE = Constant(FLAG, True), Constant(FLAG, False)
 

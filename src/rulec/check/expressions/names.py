@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from .. import limits
-from ..diagnostics import listed
-from ..model import (
+from ... import limits
+from ...diagnostics import listed
+from ...model import (
     DICE,
     FLAG,
     Apply,
@@ -28,7 +28,9 @@ from ..model import (
     Type,
     is_pool,
 )
-from ..syntax import Node, Word
+from ...syntax import Node, Word, ast
+from ..context import Context, MistakeError, Scope, fail, fail_unknown
+from ..words import describe
 from .arithmetic import bounds, test
 from .coercion import (
     all_rows,
@@ -42,10 +44,8 @@ from .coercion import (
     symbol_face,
     unify,
 )
-from .context import Context, MistakeError, Scope, fail, fail_unknown
-from .words import describe
 
-_ON_SHEET = ("field", "resource", "value", "list")
+_ON_SHEET = ast.Field | ast.Value | ast.List
 _DIE_COLUMNS = ["face", "sides", "natural", "extra"]
 
 
@@ -133,8 +133,8 @@ def _expected_table(expected: Type | None) -> str | None:
     return expected.table if isinstance(expected, Option) else None
 
 
-def check_name(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    name, context, table = node.children[0], scope.context, _expected_table(expected)
+def check_name(node: ast.Name, scope: Scope, expected: Type | None) -> Expr:
+    name, context, table = node.word, scope.context, _expected_table(expected)
     is_option = table is not None and name in context.tables[table].by_id
     if scope.stored and not is_option and name not in scope.names:
         return scope.stored(node, expected)
@@ -183,7 +183,7 @@ def check_name(node: Node, scope: Scope, expected: Type | None) -> Expr:
 def _variable(scope: Scope, name: Word) -> Expr:
     context, subject, binding = scope.context, subject_with(scope, name), scope.names.get(name)
     declared = context.declared.get(name)
-    on_sheet = declared and declared.node.kind in _ON_SHEET
+    on_sheet = declared and isinstance(declared.node, _ON_SHEET)
     if subject and (binding or (declared and on_sheet and declared.name.span.source is name.span.source)):
         other = "a name given above" if binding else "something on the character"
         hint = f"Write `it.{name}` for the column" + (
@@ -204,14 +204,14 @@ def _declared(scope: Scope, name: Word) -> Expr:
     context = scope.context
     declaration = context.declared[name]
     context.refer(name, declaration.name.span)
-    match declaration.node.kind:
-        case "table" | "threshold" if name in context.tables:
+    match declaration.node:
+        case ast.Table() | ast.Threshold() if name in context.tables:
             return all_rows(context, str(name))
-        case "table":
+        case ast.Table():
             raise MistakeError
-        case "list":
+        case ast.List():
             return Field(Collection(Row(str(name))), str(name))
-        case "field" | "resource":
+        case ast.Field():
             type = context.built(name, name)
             field = Field(type, str(name))
             if (length := context.lengths.get(name)) is None:
@@ -222,7 +222,7 @@ def _declared(scope: Scope, name: Word) -> Expr:
                 "take",
                 (Apply(Collection(type.item, size, size), "values", (field,)), length),
             )
-        case "roll" | "action":
+        case ast.Roll():
             fail(name, f"`{name}` is a roll", f"Make it on a line of its own: `let first = {name}(…)`.")
     rule: Rule = context.built(name, name)
     if not rule.parameters:
@@ -247,14 +247,10 @@ THROW_FIRST = "Throw them in a roll, with `let`, and use that name here."
 
 def _indexed(node: Node, scope: Scope) -> tuple[str, Rule | Expr] | None:
     """The table of an indexed value or field that `node` names, and that value or field."""
-    if node.kind != "name" or (name := node.children[0]) in scope.names or subject_with(scope, name):
+    if not isinstance(node, ast.Name) or (name := node.word) in scope.names or subject_with(scope, name):
         return None
-    declaration = scope.context.declared.get(name)
-    if (
-        not declaration
-        or declaration.node.kind not in ("value", "field", "resource")
-        or not declaration.node.children[1]
-    ):
+    declared = scope.context.node_of(name)
+    if not isinstance(declared, ast.Value | ast.Field) or not declared.index:
         return None
     built = scope.context.built(name, name)
     if isinstance(built, Rule):
@@ -270,10 +266,10 @@ def _entry(subject: Rule | Expr, key: Expr) -> Expr:
     return Apply(subject.type.item, "lookup", (subject, key))
 
 
-def check_dot(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    (owner, name), context = node.children, scope.context
-    if owner.kind == "name":
-        first = owner.children[0]
+def check_dot(node: ast.Dot, scope: Scope, expected: Type | None) -> Expr:
+    owner, name, context = node.owner, node.name, scope.context
+    if isinstance(owner, ast.Name):
+        first = owner.word
         if binding := scope.names.get(f"{first}.{name}"):
             context.refer(first, binding.owner)
             context.refer(name, binding.span)
@@ -301,7 +297,7 @@ def check_dot(node: Node, scope: Scope, expected: Type | None) -> Expr:
     return column(scope, subject, name)
 
 
-def key_of(node: Node, scope: Scope, table: str) -> Expr:
+def key_of(node: ast.Expression, scope: Scope, table: str) -> Expr:
     """An option of the table, or its position."""
     key, context = scope.check(node, Option(table)), scope.context
     one_number = isinstance(key.type, Collection) and isinstance(key.type.item, Number) and key.type.most == 1
@@ -316,8 +312,8 @@ def key_of(node: Node, scope: Scope, table: str) -> Expr:
     return fit(context, key, Option(table), node)
 
 
-def check_at(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    owner, *keys = node.children
+def check_at(node: ast.At, scope: Scope) -> Expr:
+    owner, keys = node.owner, list(node.keys)
     if indexed := _indexed(owner, scope):
         subject = _entry(indexed[1], key_of(keys.pop(0), scope, indexed[0]))
     else:
@@ -337,7 +333,7 @@ def check_at(node: Node, scope: Scope, expected: Type | None) -> Expr:
     return subject
 
 
-def _cell(scope: Scope, row: Expr, table: str, node: Node) -> Expr:
+def _cell(scope: Scope, row: Expr, table: str, node: ast.Expression) -> Expr:
     """A cell of a table whose columns are named after the rows of another."""
     context = scope.context
     columns = {column.name: column.type for column in context.tables[table].columns}
@@ -369,10 +365,10 @@ def claim(scope: Scope, name: Word, everywhere: bool = False) -> None:
         scope.context.report(name, f"`{name}` already means something here", "Choose another name.")
     elif (
         declared
-        and declared.node.kind in _ON_SHEET
+        and isinstance(declared.node, _ON_SHEET)
         and (everywhere or declared.name.span.source is name.span.source)
     ):
-        message = f"`{name}` is also the name of a {declared.node.kind}, so it could mean two things"
+        message = f"`{name}` is also the name of a {declared.node.noun}, so it could mean two things"
         scope.context.report(name, message, "Choose another name.")
 
 

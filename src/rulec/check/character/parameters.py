@@ -1,17 +1,21 @@
 """What rules, values and thresholds have in common."""
 
-from .. import limits
-from ..model import Apply, Call, Collection, Expr, Local, Loop, Number, Parameter, Rule
-from ..syntax import Node, Word
-from .context import Context, Scope, fail
-from .names import claim
-from .slots import read_kind
+from collections.abc import Sequence
+
+from ... import limits
+from ...model import Apply, Call, Collection, Expr, Local, Loop, Number, Parameter, Rule
+from ...syntax import Node, Word, ast
+from ..context import Context, Scope, fail
+from ..expressions.names import claim
+from .fields import read_kind
 
 
-def read_parameters(node: Node | None, scope: Scope, owner: str) -> tuple[tuple[Parameter, ...], Scope]:
+def read_parameters(
+    nodes: Sequence[ast.Parameter], scope: Scope, owner: str
+) -> tuple[tuple[Parameter, ...], Scope]:
     parameters = []
-    for parameter in node.children if node else ():
-        name, _, kind, default = parameter.children
+    for parameter in nodes:
+        name, kind, default = parameter.name, parameter.kind, parameter.default
         if default:
             fail(default, "only a roll's inputs have defaults", "Give the value wherever the rule is used.")
         claim(scope, name)

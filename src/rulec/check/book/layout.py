@@ -1,18 +1,20 @@
 """The sheets that the designer lays out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Literal, cast
 
-from ..model import Button, ButtonGrid, Expr, Grid, Option, Panel, Piece, Plain, Remark, Roll, Sheet, Show
-from ..syntax import Node, Word
-from ..syntax.cells import plain_text
-from .coercion import condition
-from .context import Context, Declaration, MistakeError, allow_options, fail, fail_unknown, option
-from .names import option_of
+from ...model import Button, ButtonGrid, Expr, Grid, Option, Panel, Piece, Plain, Remark, Roll, Sheet, Show
+from ...syntax import Word, ast
+from ...syntax.cells import plain_text
+from ..character.fields import read_style
+from ..context import Context, MistakeError, allow_options, fail, fail_unknown, option
+from ..expressions.coercion import condition
+from ..expressions.names import option_of
+from ..expressions.texts import template
 from .settings import read_arguments
-from .slots import read_style
-from .texts import template
 
 PANELS = ("tab", "box", "row", "column", "grid")
+_SHOWN = ast.Roll | ast.Field | ast.Value | ast.List
 
 
 def index_of(context: Context, name: str) -> str | None:
@@ -50,12 +52,12 @@ class _Reader:
     def __init__(self, context: Context, rolls: Mapping[str, Roll], inherited: bool) -> None:
         self.context, self.rolls, self.inherited = context, rolls, inherited
 
-    def when(self, node: Node | None) -> Expr | None:
-        return condition(node.children[0], self.context.scope(no_dice="a sheet")) if node else None
+    def when(self, node: ast.Expression | None) -> Expr | None:
+        return condition(node, self.context.scope(no_dice="a sheet")) if node else None
 
-    def pieces(self, node: Node, top: bool = False) -> tuple[Piece, ...]:
+    def pieces(self, nodes: Sequence[ast.Piece | ast.Remark], top: bool = False) -> tuple[Piece, ...]:
         found = []
-        for child in node.children:
+        for child in nodes:
             with self.context.aside() as mistakes:
                 piece = self.piece(child, top)
                 if not isinstance(piece, Panel) or piece.pieces:
@@ -64,19 +66,17 @@ class _Reader:
                 self.context.diagnostics += mistakes
         return tuple(found)
 
-    def piece(self, node: Node, top: bool) -> Piece:
-        context = self.context
-        if node.kind == "note":
-            allow_options(context, node.children[1], "when")
-            return Remark(
-                "", self.when(option(node.children[1], "when")), template(node.children[0], context.scope())
-            )
-        arrangement, path, arguments, label, options, inside = node.children
-        name, *entry = path.children
-        label, when = plain_text(label) if label else "", self.when(option(options, "when"))
-        if inside:
-            allow_options(context, options, "when")
-            if name not in PANELS or arrangement or entry or arguments:
+    def piece(self, node: ast.Piece | ast.Remark, top: bool) -> Piece:
+        context, options = self.context, node.options
+        when = self.when(written.condition) if (written := option(options, ast.When)) else None
+        if isinstance(node, ast.Remark):
+            allow_options(context, options, ast.When)
+            return Remark("", when, template(node.text, context.scope()))
+        arrangement, (name, *entry) = node.arrangement, node.path.words
+        label = plain_text(node.label) if node.label else ""
+        if node.inside is not None:
+            allow_options(context, options, ast.When)
+            if name not in PANELS or arrangement or entry or node.arguments is not None:
                 hint = 'Write `box "Title" { … }`, or `tab`, `row`, `column` or `grid`.'
                 fail_unknown(
                     arrangement or name,
@@ -90,65 +90,59 @@ class _Reader:
                     "a tab has a title, and stands directly in the sheet",
                     'Write `tab "Title" { … }` there.',
                 )
-            return (
-                self.grid(inside, label, when)
-                if name == "grid"
-                else Panel(label, when, name[:], self.pieces(inside))
-            )
+            if name == "grid":
+                return self.grid(node, label, when)
+            kind = cast(Literal["tab", "box", "row", "column"], str(name))
+            return Panel(label, when, kind, self.pieces(node.inside))
         if arrangement and arrangement != "grid":
             fail(
                 name,
                 f"`{name}` follows `{arrangement}` with nothing between them",
                 "Put a comma between two things.",
             )
-        declaration = context.declared.get(name)
-        kind = declaration.node.kind if declaration else ""
-        if declaration and kind in ("roll", "action", "field", "resource", "value", "list"):
+        declaration = context.node_of(name)
+        if isinstance(declaration, _SHOWN):
             context.refer(name, declaration.name.span)
         elif name in context.broken:
             raise MistakeError
         else:
             shown = [
-                key
-                for key, d in context.declared.items()
-                if "." not in key and d.node.kind not in ("table", "rule", "threshold")
+                key for key, d in context.declared.items() if "." not in key and isinstance(d.node, _SHOWN)
             ]
             fail_unknown(name, f"there is no field, value, list or roll `{name}`", shown, "Declare it first.")
-        if kind in ("roll", "action"):
+        if isinstance(declaration, ast.Roll):
             return self.buttons(node, label, when)
-        allow_options(context, options, "when", "style")
-        if kind == "list":
+        allow_options(context, options, ast.When, ast.Style)
+        if isinstance(declaration, ast.List):
             return Show(label, when, "list", str(name), None, read_style(options, None, ("hidden",)))
-        what = context.slot(name) if kind != "value" else context.built(name).body.type
+        is_value = isinstance(declaration, ast.Value)
+        what = context.built(name).body.type if is_value else context.slot(name)
         table = index_of(context, name)
-        if arguments or arrangement or (entry and not table):
+        if node.arguments is not None or arrangement or (entry and not table):
             fail(node, f"`{name}` is shown as it is", f"Write `{name}` alone.")
         key = str(option_of(context, table, entry[0]).value) if table and entry else None
-        return Show(
-            label, when, "value" if kind == "value" else "field", str(name), key, read_style(options, what)
-        )
+        return Show(label, when, "value" if is_value else "field", str(name), key, read_style(options, what))
 
-    def buttons(self, node: Node, label: str, when: Expr | None, table: str | None = None) -> Piece:
-        arrangement, path, arguments, _, options, _ = node.children
-        name = path.children[0]
+    def buttons(self, node: ast.Piece, label: str, when: Expr | None, table: str | None = None) -> Piece:
+        arrangement, name = node.arrangement, node.path.words[0]
         if name not in self.rolls:
             raise MistakeError
         roll = self.rolls[name]
-        allow_options(self.context, options, "when")
+        allow_options(self.context, node.options, ast.When)
         if roll.list:
             fail(
                 name, f"`{name}` has its button on each row of `{roll.list}`", f"Place `{roll.list}` instead."
             )
         axes: dict[str, Word] = {}
-        rest = []
-        for argument in arguments.children if arguments else ():
-            key = argument.children[0].span.text if argument.kind == "named" else ""
-            if arrangement and key in ("rows", "columns") and argument.children[1].kind == "name":
-                axes[key] = argument.children[1].children[0]
-            else:
-                rest.append(argument)
+        rest: list[ast.Argument] = []
+        for argument in node.arguments or ():
+            match argument:
+                case ast.NamedArgument(ast.Name("rows" | "columns" as key), ast.Name(axis)) if arrangement:
+                    axes[key] = axis
+                case _:
+                    rest.append(argument)
         positional = [slot.name for slot in roll.inputs if slot.role == "input"]
-        fixed = dict(read_arguments(self.context, name, Node("arguments", rest), roll.inputs, positional))
+        fixed = dict(read_arguments(self.context, name, rest, roll.inputs, positional))
         made = button(self.context, roll, label, when, fixed)
         if not arrangement and not table:
             return made
@@ -177,9 +171,9 @@ class _Reader:
             label or roll.label, when, roll.name, made.inputs, str(order[0]), columns and str(columns)
         )
 
-    def grid(self, node: Node, label: str, when: Expr | None) -> Grid:
+    def grid(self, node: ast.Piece, label: str, when: Expr | None) -> Grid:
         """Entries and buttons for the rows of one table, side by side."""
-        pieces = [(child, self.piece(child, top=False)) for child in node.children]
+        pieces = [(child, self.piece(child, top=False)) for child in node.inside or ()]
         tables = [index_of(self.context, piece.name) for _, piece in pieces if isinstance(piece, Show)]
         tables += [
             next(iter(open_options(self.rolls[p.roll], dict(p.inputs)).values()), None)
@@ -194,9 +188,9 @@ class _Reader:
             )
         columns: list[Show | ButtonGrid] = []
         for child, piece in pieces:
-            if isinstance(piece, Button):
+            if isinstance(piece, Button) and isinstance(child, ast.Piece):
                 piece = self.buttons(
-                    child, plain_text(child.children[3]) if child.children[3] else "", piece.when, tables[0]
+                    child, plain_text(child.label) if child.label else "", piece.when, tables[0]
                 )
             if not (
                 isinstance(piece, ButtonGrid)
@@ -209,11 +203,10 @@ class _Reader:
         return Grid(label, when, tables[0], tuple(columns))
 
 
-def read_sheet(context: Context, declaration: Declaration, rolls: Mapping[str, Roll]) -> Sheet:
-    title, when, inside = declaration.node.children
-    reader = _Reader(context, rolls, declaration.inherited)
-    pieces = reader.pieces(inside, top=True)
+def read_sheet(context: Context, node: ast.Sheet, inherited: bool, rolls: Mapping[str, Roll]) -> Sheet:
+    reader = _Reader(context, rolls, inherited)
+    pieces = reader.pieces(node.pieces, top=True)
     tabs = [piece for piece in pieces if isinstance(piece, Panel) and piece.kind == "tab"]
     if tabs and len(tabs) < len(pieces):
-        fail(declaration.node, "this sheet has tabs, and things outside them", "Move those into a tab.")
-    return Sheet(plain_text(title) if title else "", reader.when(when), pieces)
+        fail(node, "this sheet has tabs, and things outside them", "Move those into a tab.")
+    return Sheet(plain_text(node.title) if node.title else "", reader.when(node.when), pieces)

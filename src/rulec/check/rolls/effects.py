@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..model import (
+from ...model import (
     ROW,
     AddRow,
     Apply,
@@ -29,34 +29,46 @@ from ..model import (
     When,
     is_pool,
 )
-from ..syntax import Node, Word
-from .arithmetic import binary, bounds, negated, test, text
-from .coercion import all_rows, as_collection, as_pool, check_as, condition, fit, known, shown, unify, whole
-from .collections import loop, position
-from .context import Scope, fail
-from .functions import match_arguments
-from .names import THROW_FIRST, item_name
-from .texts import joined
+from ...syntax import Node, Word, ast
+from ..context import Scope, fail
+from ..expressions.arithmetic import binary, bounds, negated, test, text
+from ..expressions.coercion import (
+    all_rows,
+    as_collection,
+    as_pool,
+    check_as,
+    condition,
+    fit,
+    known,
+    shown,
+    unify,
+    whole,
+)
+from ..expressions.collections import loop, position
+from ..expressions.functions import match_arguments
+from ..expressions.names import THROW_FIRST, item_name
+from ..expressions.texts import joined
 
-EFFECTS = ("spend", "gain", "lose", "set", "turn", "drop", "add", "reroll")
 EVERYTHING = "*"  # as the pools of a ChangeDice, until the roll's throws are known: `reroll` alone
 
 
-def read_effect(node: Node, scope: Scope, in_follow_up: bool) -> Step:
-    name, source, when = node.children[-1].children
+def read_effect(node: ast.Effect, scope: Scope, in_follow_up: bool) -> Step:
+    over, when = node.loop, node.when
     scope = replace(scope, current=True)
     wrap: list[Callable[[Step], Step]] = []
-    if name:
-        items, _, item, inner = loop(name, source, scope.without_dice("a `for`"))
+    if over:
+        items, _, item, inner = loop(over.name, over.source, scope.without_dice("a `for`"))
         scope = replace(inner, no_dice=scope.no_dice)
         wrap.append(lambda step: ForEach((step,), items, item.name))
     if when:
-        guard = condition(when.children[0], scope.without_dice("a `when`"))
+        guard = condition(when, scope.without_dice("a `when`"))
         wrap.append(lambda step: When((step,), guard))
     # A roll throws all its dice before it changes anything, so `throw_ahead` must be able to move these.
-    if not in_follow_up and (name or (when and guard.fields) or node.kind not in ("gain", "lose", "set")):
+    if not in_follow_up and (
+        over or (when and guard.fields) or not isinstance(node, ast.Gain | ast.Lose | ast.Set)
+    ):
         scope = scope.without_dice("this change to the character")
-    step = _change(node, scope) if node.kind in ("spend", "gain", "lose", "set") else _items(node, scope)
+    step = _change(node, scope) if isinstance(node, ast.Adjustment | ast.Set) else _items(node, scope)
     if isinstance(step, Assign | ChangeDice) and not in_follow_up:
         fail(
             node,
@@ -68,13 +80,13 @@ def read_effect(node: Node, scope: Scope, in_follow_up: bool) -> Step:
     return step
 
 
-def _change(node: Node, scope: Scope) -> Step:
-    target, amount = node.children[:2] if node.kind == "set" else node.children[1::-1]
+def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
+    target, amount = node.place, node.value if isinstance(node, ast.Set) else node.amount
     context = scope.context
     current = scope.without_dice("the place of a change").check(target)
     known(current)
     if isinstance(current, Local):
-        if node.kind != "set":
+        if node.noun != "set":
             fail(
                 target,
                 f"`{target.span.text}` is not on the character",
@@ -95,7 +107,7 @@ def _change(node: Node, scope: Scope) -> Step:
         current = Apply(current.type.item, "lookup", (current, key))
     place = _place(current, target)
     label = place_slot(scope, place).label
-    if node.kind == "set":
+    if node.noun == "set":
         value = (
             check_as(amount, scope, current.type, label)
             if not isinstance(current.type, Number)
@@ -105,11 +117,11 @@ def _change(node: Node, scope: Scope) -> Step:
         fail(target, f"{label} is not a number", f"Write `set {target.span.text} = …`.")
     else:
         value = whole(amount, scope)
-    if node.kind == "set" and isinstance(current.type, Number):
+    if node.noun == "set" and isinstance(current.type, Number):
         fit(context, value, current.type, amount, label)
-    if node.kind == "spend" and bounds(value).high < 0:
+    if node.noun == "spend" and bounds(value).high < 0:
         fail(amount, "a cost can't be less than nothing", "Write `gain` to add to it.")
-    change = Change(node.kind, place, value)  # type: ignore[arg-type]
+    change = Change(node.noun, place, value)  # type: ignore[arg-type]
     return ForEach((change,), rows, key.name) if key else change
 
 
@@ -133,15 +145,15 @@ def place_slot(scope: Scope, place: Place) -> Slot:
     return scope.context.slot(f"{owner}.{place.name}" if owner else place.name)
 
 
-def _items(node: Node, scope: Scope) -> Step:
+def _items(node: ast.Turn | ast.Drop | ast.Add | ast.Reroll, scope: Scope) -> Step:
     """`turn`, `drop`, `add` and `reroll`."""
-    context, subject = scope.context, node.children[0]
+    context, subject = scope.context, node.subject
     if subject is None:
         return ChangeDice("reroll", (EVERYTHING,), text(""))
-    if node.kind == "add" and node.children[1] is None:
+    if isinstance(node, ast.Add) and node.pool is None:
         return _add_row(subject, scope)
-    chosen = (scope if node.kind == "add" else scope.without_dice(f"what `{node.kind}` picks")).check(subject)
-    if node.kind == "drop" and (
+    chosen = (scope if node.noun == "add" else scope.without_dice(f"what `{node.noun}` picks")).check(subject)
+    if node.noun == "drop" and (
         isinstance(chosen.type, Row)
         or (isinstance(chosen.type, Collection) and isinstance(chosen.type.item, Row))
     ):
@@ -151,28 +163,27 @@ def _items(node: Node, scope: Scope) -> Step:
         assert isinstance(type.item, Row)
         return DropRows(type.item.list, rows)
     dice, type, die = as_pool(context, chosen, subject)
-    if node.kind == "add":
-        name = node.children[1]
-        pool = scope.check(Node("name", [name], name.span))
+    if isinstance(node, ast.Add) and (name := node.pool):
+        pool = scope.check(ast.Name(name, span=name.span))
         known(pool)
         if not (isinstance(pool, Local) and is_pool(pool.type) and unify(pool.type, type)):
             fail(name, f"`{name}` is not a pool of such dice in this roll", "Name one that `let` throws.")
         return ChangeDice("add", (pool.name,), dice)
-    if node.kind != "turn":
-        return ChangeDice("drop" if node.kind == "drop" else "reroll", (), dice)
+    if not isinstance(node, ast.Turn):
+        return ChangeDice("drop" if node.noun == "drop" else "reroll", (), dice)
     item = Local(die, item_name(die, scope))
     inner = scope.over(item).without_dice("the face that a die is turned to")
-    face = _face_of(node.children[1], inner, die.table) if die.table else whole(node.children[1], inner)
+    face = _face_of(node.face, inner, die.table) if die.table else whole(node.face, inner)
     return ChangeDice("turn", (), dice, item.name, face)
 
 
-def _face_of(node: Node, scope: Scope, table: str) -> Expr:
+def _face_of(node: ast.Expression, scope: Scope, table: str) -> Expr:
     return position(scope.context, check_as(node, scope, Option(table)))
 
 
 def _add_row(call: Node, scope: Scope) -> Step:
     context = scope.context
-    name = call.children[0] if call.kind in ("call", "name") else None
+    name = call.name if isinstance(call, ast.Call) else call.word if isinstance(call, ast.Name) else None
     if name is None or name not in context.list_members:
         fail(
             call,
@@ -180,8 +191,8 @@ def _add_row(call: Node, scope: Scope) -> Step:
             'Write `add d6 to pool` for dice, or `add list(name: "…")` for a row.',
         )
     context.refer(name, context.declared[name].name.span)
-    columns = [c for c in context.list_members[name] if context.declared[f"{name}.{c}"].node.kind == "column"]
-    given = match_arguments(name, call.children[1] if call.kind == "call" else None, columns)
+    columns = [c for c in context.list_members[name] if context.declared[f"{name}.{c}"].node.noun == "column"]
+    given = match_arguments(name, call.arguments if isinstance(call, ast.Call) else (), columns)
     values = [
         check_as(
             value, scope, context.built(f"{name}.{path[0]}", path[0] if isinstance(path[0], Word) else None)

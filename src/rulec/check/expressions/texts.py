@@ -2,26 +2,26 @@
 
 from dataclasses import replace
 
-from .. import limits
-from ..diagnostics import Span
-from ..model import TEXT, Apply, Constant, Expr, Number, Prose
-from ..syntax import Node, Word, parse
-from ..syntax.cells import pieces
+from ... import limits
+from ...diagnostics import Span
+from ...model import TEXT, Apply, Constant, Expr, Number, Prose
+from ...syntax import Word, ast, parse_as
+from ...syntax.cells import pieces
+from ..context import Context, Scope, fail
 from .arithmetic import text
 from .coercion import shown
-from .context import Context, Scope, fail
 
 
 def _live(span: Span, scope: Scope) -> Expr:
     # The texts of a roll are read again for each roll that builds on it.
     fragments = scope.context.fragments
-    parsed = fragments.get(span) or fragments.setdefault(span, parse(span.source, "fragment", span))
+    parsed = fragments.get(span) or fragments.setdefault(span, parse_as(ast.Fragment, span.source, span))
     for mistake in parsed.diagnostics:
         hint = "`{…}` holds a value to show. For a plain brace, write `\\{`."
         scope.context.diagnostics.append(replace(mistake, hint=hint))
     with scope.context.attempt():
         if parsed.tree:
-            node = parsed.tree.children[0]
+            node = parsed.tree.value
             return shown(scope.context, scope.check(node, TEXT if scope.stored else None), node)
     return text("")
 
@@ -43,12 +43,12 @@ def prose(written: Word, context: Context) -> Prose:
     return Prose(tuple(piece if isinstance(piece, str) else _live(piece, scope) for piece in pieces(written)))
 
 
-def doc(node: Node | None) -> str:
+def doc(node: ast.Prose | None) -> str:
     """Prose as a description. A live value stays as it is written: it may be of the very thing described."""
     if node is None:
         return ""
     return "".join(
-        piece if isinstance(piece, str) else f"{{{piece.text}}}" for piece in pieces(node.children[0])
+        piece if isinstance(piece, str) else f"{{{piece.text}}}" for piece in pieces(node.text)
     ).strip()
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..model import (
+from ...model import (
     THROWING,
     Apply,
     Assign,
@@ -17,10 +17,10 @@ from ..model import (
     Step,
     is_pool,
 )
-from ..syntax import Word
-from .arithmetic import both, negated
-from .coercion import unless
-from .context import Context, unique
+from ...syntax import Word
+from ..context import Context, unique
+from ..expressions.arithmetic import both, negated
+from ..expressions.coercion import unless
 from .reach import changes_in, settled_follow_up
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..model import (
+from ...model import (
     ROW,
     Collection,
     Dice,
@@ -17,17 +17,17 @@ from ..model import (
     Rule,
     Text,
 )
-from ..syntax import Node, Word
-from .arithmetic import negated, test, text
-from .coercion import as_whole, check_as, condition, fit, known, whole
-from .context import Context, Declaration, Scope, allow_options, fail, option, unique
+from ...syntax import Node, ast
+from ..context import Context, Declaration, Scope, allow_options, fail, option, unique
+from ..expressions.arithmetic import negated, test, text
+from ..expressions.coercion import as_whole, check_as, condition, fit, known, whole
+from ..expressions.texts import doc, template
+from ..words import label_of
+from .fields import read_index, read_kind, read_style, row_scope
 from .parameters import add_rule, measure, read_parameters
-from .slots import read_index, read_kind, read_style, row_scope
-from .texts import doc, template
-from .words import label_of
 
 
-def annotated(node: Node, kind: Node | None, scope: Scope, label: str) -> Expr:
+def annotated(node: ast.Expression, kind: ast.Kind | None, scope: Scope, label: str) -> Expr:
     """The expression after `=`, as the kind after `:` if there is one."""
     if kind:
         return check_as(node, scope, read_kind(kind, scope.without_dice("a range")).item, label)
@@ -46,24 +46,25 @@ def as_shown(context: Context, value: Expr, at: Node) -> Expr:
     return value
 
 
-def build_rule(context: Context, declaration: Declaration) -> Rule:
-    name, parameter_list, kind, body = declaration.node.children
-    parameters, scope = read_parameters(parameter_list, context.scope(), name)
+def build_rule(context: Context, declaration: Declaration[ast.Rule]) -> Rule:
+    node, name = declaration.node, declaration.name
+    parameters, scope = read_parameters(node.parameters, context.scope(), name)
     label, prose = label_of(name, None), doc(declaration.prose)
-    value = annotated(body, kind, scope, label)
+    value = annotated(node.body, node.kind, scope, label)
     context.define("rule", name, type=value.type, doc=prose)
     return add_rule(context, Rule(str(name), label, prose, name.span, "rule", parameters, value), name)
 
 
-def build_value(context: Context, declaration: Declaration) -> Rule:
-    name, index, label, kind, body, out_of, options = declaration.node.children
-    owner, label, prose = declaration.list, label_of(name, label), doc(declaration.prose)
-    allow_options(context, options, "style", "when")
+def build_value(context: Context, declaration: Declaration[ast.Value]) -> Rule:
+    node = declaration.node
+    name, index, out_of, options = node.name, node.index, node.out_of, node.options
+    owner, label, prose = declaration.list, label_of(name, node.label), doc(declaration.prose)
+    allow_options(context, options, ast.Style, ast.When)
     if index and owner:
         fail(index, "a list's value is one value for each row", "Write a value for each entry.")
     outer = row_scope(context, owner, "a value")
     key, _, scope = read_index(index, name, outer)
-    value = as_shown(context, annotated(body, kind, scope, label), body)
+    value = as_shown(context, annotated(node.body, node.kind, scope, label), node.body)
     context.define("value", name, owner or "", value.type, prose)
     if out_of and not isinstance(value.type, Number):
         fail(out_of, "only a number can be so many `of` another", "Remove the `of`.")
@@ -79,26 +80,24 @@ def build_value(context: Context, declaration: Declaration) -> Rule:
 
     def finish() -> None:
         # These two may read the value itself, or values that stand on it.
-        when = option(options, "when")
+        when = option(options, ast.When)
         context.rules[rule.name] = replace(
             rule,
             out_of=whole(out_of, scope) if out_of else None,
-            when=condition(when.children[0], outer) if when else None,
+            when=condition(when.condition, outer) if when else None,
         )
 
     context.unfinished.append(finish)
     return rule
 
 
-def read_requirement(node: Node, scope: Scope) -> Requirement:
+def read_requirement(node: ast.Requirement, scope: Scope) -> Requirement:
     scope = scope.without_dice("a requirement")
-    stated, reason = node.children
-    guard = next((part for part in reason.children if isinstance(part, Node)), None)
-    written = next((part for part in reason.children if isinstance(part, Word)), None)
+    stated, written = node.condition, node.message
     message = (
         template(written, scope) if written else text(f"The rules need {' '.join(stated.span.text.split())}.")
     )
-    holds, when = condition(stated, scope), condition(guard.children[0], scope) if guard else None
+    holds, when = condition(stated, scope), condition(node.when, scope) if node.when else None
     measure(scope.context, holds, stated)
     full = test("or", negated(when), holds) if when else holds
-    return Requirement(full, message, node.kind == "require", holds, when, node.span)
+    return Requirement(full, message, isinstance(node, ast.Require), holds, when, node.span)

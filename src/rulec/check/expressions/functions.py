@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
-from ..model import (
+from ...model import (
     FLAG,
     Apply,
     Collection,
@@ -13,21 +14,21 @@ from ..model import (
     Group,
     Local,
     Number,
+    Op,
     Option,
     Row,
     Rule,
     Type,
     Where,
 )
-from ..syntax import Node, Word
+from ...syntax import Node, Word, ast
+from ..context import MistakeError, Scope, fail, fail_unknown
+from ..words import describe, in_words, number_in_words
 from .arithmetic import absolute, bounds, extreme, number, rounded, test
 from .coercion import as_collection, as_number, as_pool, check_as, known, mismatch, summed, unify, whole
 from .collections import concatenated, flattened, items_of, position, ranked
-from .context import MistakeError, Scope, fail, fail_unknown
 from .dice import throw_more
 from .names import THROW_FIRST, call_of
-from .thresholds import check_covered
-from .words import describe, in_words
 
 
 @dataclass(frozen=True)
@@ -73,35 +74,37 @@ FUNCTIONS = {
 
 def dotted(node: Node) -> list[Word] | None:
     """The words of `a` or `a.b`."""
-    if node.kind in ("name", "path"):
-        return list(node.children)
-    if node.kind == "dot" and (owner := dotted(node.children[0])):
-        return [*owner, node.children[1]]
+    if isinstance(node, ast.Name):
+        return [node.word]
+    if isinstance(node, ast.Dot) and (owner := dotted(node.owner)):
+        return [*owner, node.name]
     return None
 
 
-def split_arguments(arguments: Node | None) -> tuple[list[Node], list[tuple[list[Word], Node]]]:
-    plain: list[Node] = []
-    named: list[tuple[list[Word], Node]] = []
-    for argument in arguments.children if arguments else []:
-        if argument.kind != "named":
+def split_arguments(
+    arguments: Sequence[ast.Argument],
+) -> tuple[list[ast.Expression], list[tuple[list[Word], ast.Expression]]]:
+    plain: list[ast.Expression] = []
+    named: list[tuple[list[Word], ast.Expression]] = []
+    for argument in arguments:
+        if not isinstance(argument, ast.NamedArgument):
             if named:
                 fail(
                     argument, "a value without a name follows one with a name", "Name it, or move it forward."
                 )
             plain.append(argument)
-        elif not (path := dotted(argument.children[0])):
-            fail(argument.children[0], "a name is needed before the `:`")
+        elif not (path := dotted(argument.name)):
+            fail(argument.name, "a name is needed before the `:`")
         elif any(path == earlier for earlier, _ in named):
             fail(argument, f"`{'.'.join(path)}` is given twice", "Keep one of them.")
         else:
-            named.append((path, argument.children[1]))
+            named.append((path, argument.value))
     return plain, named
 
 
 def match_arguments(
-    name: Word, arguments: Node | None, positional: Sequence[str], others: Sequence[str] = ()
-) -> list[tuple[Sequence[str], Node]]:
+    name: Word, arguments: Sequence[ast.Argument], positional: Sequence[str], others: Sequence[str] = ()
+) -> list[tuple[Sequence[str], ast.Expression]]:
     """Pairs each argument with the name that it is for."""
     plain, named = split_arguments(arguments)
     if len(plain) > len(positional):
@@ -117,36 +120,37 @@ def match_arguments(
     return [*(([key], node) for key, node in zip(positional, plain, strict=False)), *named]
 
 
-def check_call(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    name = node.children[0]
-    declaration = scope.context.declared.get(name)
-    if declaration and declaration.node.kind in ("rule", "threshold", "value") and name not in FUNCTIONS:
+def check_call(node: ast.Call, scope: Scope, expected: Type | None) -> Expr:
+    name = node.name
+    declaration = scope.context.node_of(name)
+    if isinstance(declaration, ast.Rule | ast.Threshold | ast.Value) and name not in FUNCTIONS:
         return _call_rule(node, scope)
     if name in FUNCTIONS:
         return _call_function(node, scope, expected)
-    if declaration and declaration.node.kind in ("roll", "action"):
+    if isinstance(declaration, ast.Roll):
         hint = f"Make it on a line of its own, `let first = {name}(…)`, and read a result as `first.name`."
         fail(name, f"`{name}` is a roll", hint)
     if declaration or name in scope.names:
         fail(name, f"`{name}` is no rule", f"For one of its entries, write `{name}[…]`.")
     if name in scope.context.broken:
         raise MistakeError
-    rules = [key for key, d in scope.context.declared.items() if d.node.kind in ("rule", "threshold")]
+    rules = scope.context.declarations(ast.Rule, ast.Threshold)
     hint = f"Write one with `rule {name}(…) = …`."
     fail_unknown(name, f"there is no rule or function `{name}`", [*FUNCTIONS, *rules], hint)
 
 
-def _call_rule(node: Node, scope: Scope) -> Expr:
-    name, context = node.children[0], scope.context
+def _call_rule(node: ast.Call, scope: Scope) -> Expr:
+    name, context = node.name, scope.context
     rule: Rule = context.built(name, name)
     if rule.body.throws and scope.no_dice:
         fail(name, f"`{name}` throws dice, and no dice are thrown in {scope.no_dice}", THROW_FIRST)
     names = [parameter.name for parameter in rule.parameters]
-    matched = match_arguments(name, node.children[1], names)
+    matched = match_arguments(name, node.arguments, names)
     given = {".".join(path): value for path, value in matched}
+    heading = context.declared[name].node.children()
+    written = [part.name for part in heading if isinstance(part, ast.Parameter | ast.Index) and part.name]
     for (key, *_), _ in matched:
-        if isinstance(key, Word) and (heading := context.declared[name].node.children[1]):
-            written = [part.children[0] for part in heading.walk() if part.kind in ("parameter", "index")]
+        if isinstance(key, Word):
             context.refer(key, next((word.span for word in written if word == key), None))
     arguments = []
     for parameter in rule.parameters:
@@ -166,14 +170,29 @@ def _call_rule(node: Node, scope: Scope) -> Expr:
             f"Write `{name}({', '.join(names)})`.",
         )
     if rule.kind == "threshold":
-        check_covered(rule, arguments[0], given[names[0]])
+        _check_covered(rule, arguments[0], given[names[0]])
     return call_of(rule, *arguments)
 
 
-def _call_function(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    name, context = node.children[0], scope.context
+def _check_covered(threshold: Rule, argument: Expr, at: Node) -> None:
+    """The outermost bands must take in all that the number can be."""
+    ends = [pair for band in threshold.bands for pair in band.numbers]
+    if not ends or not threshold.bands[-1].numbers:
+        return
+    lows, highs = zip(*ends, strict=True)
+    can_be, name = bounds(argument), threshold.parameters[0].name
+    if None not in lows and can_be.low < min(lows):
+        hint = f"Let the lowest band of `{threshold.name}` take everything below it, as in `..{min(lows)}`."
+        fail(at, f"{number_in_words(name, min(min(lows) - 1, can_be.high))} is in no band", hint)
+    if None not in highs and can_be.high > max(highs):
+        hint = f"Let the highest band of `{threshold.name}` take everything above it, as in `{max(highs)}..`."
+        fail(at, f"{number_in_words(name, max(max(highs) + 1, can_be.low))} is in no band", hint)
+
+
+def _call_function(node: ast.Call, scope: Scope, expected: Type | None) -> Expr:
+    name, context = node.name, scope.context
     function = FUNCTIONS[name]
-    given, pairs = split_arguments(node.children[1])
+    given, pairs = split_arguments(node.arguments)
     named = {".".join(path): value for path, value in pairs}
     for path, _ in pairs:
         if ".".join(path) not in function.named:
@@ -193,15 +212,15 @@ def _call_function(node: Node, scope: Scope, expected: Type | None) -> Expr:
             f"`{name}` is given too {'few' if len(given) < function.fewest else 'many'} values",
             f"Write `{function.usage}`.",
         )
-    at, op = given[0], name[:]
+    at, op = given[0], cast(Op, str(name))
     if name in ("explode", "compound", "reroll"):
         return throw_more(op, node, at, named, scope)
     if name in ("highest", "lowest"):
         return ranked(node, given, named.get("by"), scope)
     if name == "taken":
-        if not scope.taken or at.kind != "name":
+        if not scope.taken or not isinstance(at, ast.Name):
             fail(node, "`taken` asks about a follow-up of the roll that it stands in", "Write `taken(name)`.")
-        return scope.taken(at.children[0])
+        return scope.taken(at.word)
     if name in ("min", "max", "abs", "floor", "ceil", "round"):
         values = [scope.check(argument) for argument in given]
         values = [as_number(value, argument) for value, argument in zip(values, given, strict=True)]
@@ -228,8 +247,10 @@ def _call_function(node: Node, scope: Scope, expected: Type | None) -> Expr:
     return _of_collection(node, given, *as_collection(context, subject, at), scope)
 
 
-def _of_collection(node: Node, given: list[Node], items: Expr, type: Collection, scope: Scope) -> Expr:
-    name, context = node.children[0], scope.context
+def _of_collection(
+    node: ast.Call, given: list[ast.Expression], items: Expr, type: Collection, scope: Scope
+) -> Expr:
+    name, context = node.name, scope.context
     if name == "count":
         if isinstance(type.item, Flag):
             item = Local(FLAG, scope.fresh("item"))
@@ -243,7 +264,7 @@ def _of_collection(node: Node, given: list[Node], items: Expr, type: Collection,
             mismatch(
                 items, "a test of each item", given[0], f"Write `{name}(… for x in …)`, or `count(…) > 0`."
             )
-        return Apply(FLAG, name[:], (items,))
+        return Apply(FLAG, cast(Op, str(name)), (items,))
     if name in ("first", "nth"):
         place = whole(given[1], scope) if name == "nth" else number(1)
         if isinstance(type.item, Die | Number | Group):

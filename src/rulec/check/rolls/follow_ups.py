@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ..diagnostics import Diagnostic
-from ..model import (
+from ...diagnostics import Diagnostic
+from ...model import (
     TEXT,
     Apply,
     Assign,
@@ -21,26 +21,24 @@ from ..model import (
     Step,
     all_steps,
 )
-from ..syntax import Node
-from .arithmetic import number, test, text
-from .coercion import condition
-from .context import BAD, Context, Scope, allow_options, fail, unique
-from .draft import Draft, with_prose
-from .effects import EFFECTS, affordable, read_effect
-from .names import claim
-from .rules import annotated, read_requirement
-from .slots import read_slot
-from .texts import doc, template
-from .words import label_of
+from ...syntax import ast
+from ..character.fields import read_slot
+from ..character.rules import annotated, read_requirement
+from ..context import BAD, Context, Scope, allow_options, fail, unique, with_prose
+from ..expressions.arithmetic import number, test, text
+from ..expressions.coercion import condition
+from ..expressions.names import claim
+from ..expressions.texts import doc, template
+from ..words import label_of
+from .draft import Draft
+from .effects import affordable, read_effect
 
 
-def read_say(node: Node, scope: Scope) -> Say:
-    written, when = node.children
+def read_say(node: ast.Say, scope: Scope) -> Say:
+    written, when = node.text, node.when
     said = template(written, scope)
     if when:
-        said = Apply(
-            TEXT, "if", (condition(when.children[0], scope.without_dice("a `when`")), said, text(""))
-        )
+        said = Apply(TEXT, "if", (condition(when, scope.without_dice("a `when`")), said, text("")))
     return Say(said)
 
 
@@ -68,10 +66,10 @@ class _Reader:
         elif not step.made_up:
             self.steps.append(step)
 
-    def read(self, node: Node, prose: str, scope: Scope) -> Scope:
-        context, name = scope.context, node.children[0]
-        match node.kind:
-            case "ask":
+    def read(self, node: ast.Step, prose: str, scope: Scope) -> Scope:
+        context = scope.context
+        match node:
+            case ast.Ask(name):
                 claim(scope, name)
                 slot = read_slot(node, scope.without_dice("an ask"), "ask", prose, self.draft.name)
                 values = {key: let.value for key, let in self.lets.items()}
@@ -88,8 +86,13 @@ class _Reader:
                         )
                 self.asks.append(replace(slot, name=self.local(name), **parts))
                 return scope.bind(name, Local(slot.type, self.asks[-1].name))
-            case "let":
-                _, label, kind, value_node, options = node.children
+            case ast.Result(name):
+                fail(
+                    name,
+                    "a follow-up has no results of its own",
+                    f"Give the roll a `result {name}`, and `set` it here.",
+                )
+            case ast.Let(name, label, kind, value_node, options):
                 allow_options(context, options)
                 claim(scope, name)
                 value = annotated(value_node, kind, scope, label_of(name, label))
@@ -98,10 +101,10 @@ class _Reader:
                 self.lets[let.name] = let
                 self.steps.append(let)
                 return scope.bind(name, Local(value.type, let.name))
-            case "require":
+            case ast.Require():
                 requirement = read_requirement(node, scope)
                 self.require(Require(requirement.condition, requirement.message))
-            case "limit":
+            case ast.Limit(name):
                 if not name.isdigit() or not 0 < int(name[:9]) < 10**6 or self.limit:
                     fail(node, "a follow-up has one limit, a whole number from 1", "Write `limit 1`.")
                 self.limit = int(name)
@@ -110,43 +113,39 @@ class _Reader:
                 self.offered.insert(
                     0, Require(under, text(f"{self.label} can be used only {times} for each roll."), True)
                 )
-            case "say":
+            case ast.Say():
                 self.steps.append(read_say(node, scope))
-            case kind if kind in EFFECTS:
+            case _ if isinstance(node, ast.Effect):
                 step = read_effect(node, scope, in_follow_up=True)
                 if any(isinstance(inner, Assign) and inner.name in self.own() for inner in all_steps([step])):
                     fail(node, "a follow-up can't set its own asks and lets", "Use another `let`.")
                 if check := affordable(step, scope, node):
                     self.require(check)
                 self.steps.append(step)
-            case "result":
-                fail(
-                    name,
-                    "a follow-up has no results of its own",
-                    f"Give the roll a `result {name}`, and `set` it here.",
-                )
-            case "follow_up" | "include":
-                fail(node.children[0], "this can't be part of a follow-up", "Put it in the roll itself.")
+            case ast.WhenBlock():
+                fail(node, "a `when` block can't stand here", "End each line with `when`.")
+            case ast.FollowUp(name) | ast.Use(name):
+                fail(name, "this can't be part of a follow-up", "Put it in the roll itself.")
         return scope
 
     def local(self, name: str) -> str:
         return unique(name, self.draft.used | self.own())
 
 
-def read_follow_up(node: Node, prose: Node | None, scope: Scope, draft: Draft) -> FollowUp:
-    name, label, when, steps = node.children
+def read_follow_up(node: ast.FollowUp, prose: ast.Prose | None, scope: Scope, draft: Draft) -> FollowUp:
+    name, label, when = node.name, node.label, node.when
     context, scope = scope.context, replace(scope, current=True, later=frozenset())
     reader = _Reader(draft, str(name), label_of(name, label))
     context.define("follow-up", name, draft.name, doc=doc(prose))
     if when:
-        holds = condition(when.children[0], scope.without_dice("a `when`"))
+        holds = condition(when, scope.without_dice("a `when`"))
         reader.offered.append(Require(holds, text(f"{reader.label} is not on offer for this roll.")))
-    for line, above in with_prose(steps.children):
+    for line, above in with_prose(node.steps):
         before = scope
         with context.attempt():
             scope = reader.read(line, doc(above), scope)
-        if line.kind in ("ask", "let") and scope is before:
-            scope = scope.bind(line.children[0], BAD)
+        if isinstance(line, ast.Ask | ast.Let) and not isinstance(line, ast.Result) and scope is before:
+            scope = scope.bind(line.name, BAD)
     # What stands after the last change to the roll sees the new results, and so does every `say`.
     split = max((at + 1 for at, step in enumerate(reader.steps) if changes_roll(step)), default=0)
     first = [step for step in reader.steps[:split] if not isinstance(step, Say)]

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from .. import limits
-from ..model import (
+from ... import limits
+from ...model import (
     ROW,
     Axis,
     Case,
@@ -20,24 +20,24 @@ from ..model import (
     Slot,
     is_pool,
 )
-from ..syntax import Node
-from ..syntax.cells import plain_text
-from .arithmetic import bounds
-from .coercion import as_whole, check_as, condition, known, mismatch, whole
-from .context import Context, Scope, fail, fail_unknown
+from ...syntax import Node, ast
+from ...syntax.cells import plain_text
+from ..character.fields import read_style
+from ..character.rules import as_shown
+from ..context import Context, Scope, fail, fail_unknown
+from ..expressions.arithmetic import bounds
+from ..expressions.coercion import as_whole, check_as, condition, known, mismatch, whole
+from ..expressions.functions import match_arguments
+from ..expressions.texts import prose
+from ..words import in_words
 from .examples import find_follow_up, find_roll
-from .functions import match_arguments
-from .rules import as_shown
 from .settings import find_slot, fixed_value, read_given
-from .slots import read_style
-from .texts import prose
-from .words import in_words
 
 LONGEST_AXIS = 200
 
 
-def read_policy(node: Node, roll: Roll, scope: Scope) -> Policy:
-    name, arguments, when = node.children
+def read_policy(node: ast.Policy, roll: Roll, scope: Scope) -> Policy:
+    name, arguments, when = node.name, node.arguments, node.condition
     asks = {slot.name: slot for slot in find_follow_up(scope.context, roll, name).asks}
     scope = scope.without_dice("a policy")
     answers = []
@@ -49,19 +49,19 @@ def read_policy(node: Node, roll: Roll, scope: Scope) -> Policy:
     return Policy(str(name), tuple(answers), condition(when, scope) if when else None)
 
 
-def _axis(context: Context, node: Node, slots: Mapping[str, Slot]) -> Axis:
-    path, given = node.children
-    key, slot = find_slot(context, path.children, slots, node)
+def _axis(context: Context, node: ast.Axis, slots: Mapping[str, Slot]) -> Axis:
+    path, given = node.path, node.values
+    key, slot = find_slot(context, path.words, slots, node)
     if slot.index and "." not in key:
         fail(path, f"`{key}` has several entries", f"Name one: `{key}.{context.tables[slot.index].ids[0]}`.")
     values: Sequence[Plain]
-    if given and given.kind == "range" and given.children[1]:
-        low, high = (bounds(whole(end, context.scope(no_dice="an axis"))) for end in given.children)
+    if isinstance(given, ast.Range) and given.low and given.high:
+        low, high = (bounds(whole(end, context.scope(no_dice="an axis"))) for end in (given.low, given.high))
         values = range(low.low, high.high + 1)
     elif given:
         values = [
             fixed_value(context, part, slot)
-            for part in (given.children if given.kind == "sequence" else [given])
+            for part in (given.items if isinstance(given, ast.Sequence) else [given])
         ]
     elif isinstance(slot.item, Option):
         values = context.tables[slot.item.table].ids
@@ -78,7 +78,7 @@ def _axis(context: Context, node: Node, slots: Mapping[str, Slot]) -> Axis:
     return Axis(key, tuple(values))
 
 
-def _measure(node: Node, label: str | None, scope: Scope, roll: Roll) -> Measure:
+def _measure(node: ast.Expression, label: str | None, scope: Scope, roll: Roll) -> Measure:
     value = as_shown(scope.context, scope.without_dice("`show`").check(node), node)
     known(value)
     named = roll.lets.get(value.name) if isinstance(value, Local) else None
@@ -89,17 +89,17 @@ def _measure(node: Node, label: str | None, scope: Scope, roll: Roll) -> Measure
     return Measure(label or (named.label if named else in_words(" ".join(node.span.text.split()))), value)
 
 
-def read_odds(context: Context, node: Node, rolls: Mapping[str, Roll]) -> OddsTable:
-    title, path, axes_node, style, *lines = node.children
-    roll = find_roll(context, rolls, path.children[0])
-    scope, lines = context.roll_scopes[roll.name], [line for line in lines if line]
+def read_odds(context: Context, node: ast.Odds, rolls: Mapping[str, Roll]) -> OddsTable:
+    title, path, style, lines = node.title, node.path, node.style, node.lines
+    roll = find_roll(context, rolls, path.words[0])
+    scope = context.roll_scopes[roll.name]
     columns = [slot for key, slot in context.slots.items() if key.startswith(f"{roll.list}.")]
     slots = {slot.name: slot for slot in (*columns, *context.fields.values(), *roll.inputs)}
-    axes = tuple(_axis(context, axis, slots) for axis in (axes_node.children if axes_node else ()))
+    axes = tuple(_axis(context, axis, slots) for axis in node.axes)
 
-    def case(label: str, lines: list[Node]) -> Case:
+    def case(label: str, lines: Sequence[Node]) -> Case:
         settings: Settings = sum(
-            (read_given(context, line, roll.inputs) for line in lines if line.kind == "given"), ()
+            (read_given(context, line, roll.inputs) for line in lines if isinstance(line, ast.Given)), ()
         )
         given = {
             key.partition(".")[0] for key in (*(key for key, _ in settings), *(axis.name for axis in axes))
@@ -113,21 +113,21 @@ def read_odds(context: Context, node: Node, rolls: Mapping[str, Roll]) -> OddsTa
                     f"Add `by {slot.name}`, or a line `given {slot.name} = …`.",
                 )
         return Case(
-            label, settings, tuple(read_policy(line, roll, scope) for line in lines if line.kind == "policy")
+            label,
+            settings,
+            tuple(read_policy(line, roll, scope) for line in lines if isinstance(line, ast.Policy)),
         )
 
-    cases = [
-        case(plain_text(line.children[0]), lines + line.children[1:]) for line in lines if line.kind == "case"
-    ]
+    cases = [case(plain_text(line.title), lines + line.lines) for line in lines if isinstance(line, ast.Case)]
     measures = []
-    for name in path.children[1:]:
+    for name in path.words[1:]:
         if name not in scope.names:
             fail_unknown(name, f"`{roll.name}` has no result `{name}`", roll.results)
-        measures.append(_measure(Node("name", [name], name.span), None, scope, roll))
+        measures.append(_measure(ast.Name(name, span=name.span), None, scope, roll))
     measures += [
-        _measure(line.children[0], line.children[1] and plain_text(line.children[1]), scope, roll)
+        _measure(line.value, line.label and plain_text(line.label), scope, roll)
         for line in lines
-        if line.kind == "show"
+        if isinstance(line, ast.Show)
     ]
     if not measures:
         fail(
@@ -135,8 +135,8 @@ def read_odds(context: Context, node: Node, rolls: Mapping[str, Roll]) -> OddsTa
             "this table doesn't say what to show",
             f"Write `of {roll.name}.{next(iter(roll.results), 'result')}`, or add a line `show …`.",
         )
-    shape = read_style(Node("options", [style] if style else []), None, ("table", "chart"))
-    notes = tuple(prose(line.children[0], context) for line in lines if line.kind == "prose")
+    shape = read_style([style] if style else [], None, ("table", "chart"))
+    notes = tuple(prose(line.text, context) for line in lines if isinstance(line, ast.Prose))
     return OddsTable(
         plain_text(title),
         roll.name,

@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from .. import limits
-from ..model import DICE, Apply, Collection, Constant, Dice, Die, Expr, Number, Op, Option, Range, Type
-from ..syntax import Node, Word
-from ..syntax.tree import word
+from ... import limits
+from ...model import DICE, Apply, Collection, Constant, Dice, Die, Expr, Number, Op, Option, Range, Type
+from ...syntax import Node, Word, ast
+from ...syntax.tree import word
+from ..context import Scope, fail
 from .arithmetic import binary, bounds, number
 from .coercion import ANY_FACE, as_collection, as_pool, as_range, as_whole, fit, mismatch
-from .context import Scope, fail
 from .names import THROW_FIRST, column, column_names, is_die_size, option_of
 
 _FUDGE = Constant(Collection(Number(-1, 1), 3, 3), (-1, 0, 1))
@@ -25,8 +25,8 @@ def _digits(digits: str, at: Word) -> int:
     return int(digits)
 
 
-def check_dice(node: Node, scope: Scope, expected: Type | None) -> Expr:
-    brackets, written, *of = node.children
+def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
+    brackets, written, of = node.count, node.written, node.faces
     before, _, after = written.lower().replace("%", "100").partition("d")
     if brackets and before:
         fail(node, "these dice have two counts", f"Multiply them: `({before} * …)d{after}`.")
@@ -46,13 +46,13 @@ def check_dice(node: Node, scope: Scope, expected: Type | None) -> Expr:
         )
         scope.context.warn(node, f"this is one die with {after} sides", hint)
     count = as_whole(scope.check(brackets), brackets) if brackets else number(_digits(before or "1", written))
-    if after:
+    if not of:
         return throw(count, _FUDGE if after == "f" else number(_digits(after, written)), node)
-    faces = scope.check(of[0])
+    faces = scope.check(of)
     match faces.type:
         case Dice():
             if faces.throws:
-                fail(of[0], "choosing the dice throws dice too", THROW_FIRST)
+                fail(of, "choosing the dice throws dice too", THROW_FIRST)
             each, faces = (
                 column(scope, faces, word(name, "NAME", written.span)) for name in ("count", "sides")
             )
@@ -64,12 +64,12 @@ def check_dice(node: Node, scope: Scope, expected: Type | None) -> Expr:
         case Option() if "sides" in column_names(scope.context, faces.type):
             faces = column(scope, faces, word("sides", "NAME", written.span))
         case Range():
-            faces = as_collection(scope.context, faces, of[0])[0]
+            faces = as_collection(scope.context, faces, of)[0]
     if isinstance(faces.type, Collection) and isinstance(faces.type.item, Option):
         positions = Number(1, len(scope.context.tables[faces.type.item.table].rows))
         return throw(count, faces, node, Die(positions, _sizes(faces.type), faces.type.item.table))
     if not (isinstance(faces.type, Collection) and isinstance(faces.type.item, Number)):
-        faces = as_whole(faces, of[0])
+        faces = as_whole(faces, of)
     return throw(count, faces, node)
 
 
@@ -107,7 +107,9 @@ def throw(count: Expr, faces: Expr, at: Node, die: Die | None = None) -> Expr:
     return Apply(type, "throw", (count, faces))
 
 
-def throw_more(op: Op, call: Node, subject: Node, named: dict[str, Node], scope: Scope) -> Expr:
+def throw_more(
+    op: Op, call: Node, subject: ast.Expression, named: dict[str, ast.Expression], scope: Scope
+) -> Expr:
     """`explode`, `compound` and `reroll`."""
     context = scope.context
     if scope.no_dice:
@@ -140,8 +142,13 @@ def throw_more(op: Op, call: Node, subject: Node, named: dict[str, Node], scope:
 
 def forbid_minus(node: Node) -> None:
     """`5-6`, where a range is meant."""
-    for part in node.children if node.kind in ("brackets", "sequence") else ():
-        forbid_minus(part)
-    if node.kind == "minus" and all(side.kind in ("number", "negative") for side in node.children):
-        meant = "..".join(side.span.text for side in node.children)
+    if isinstance(node, ast.Brackets | ast.Sequence):
+        for part in node.children():
+            forbid_minus(part)
+    elif (
+        isinstance(node, ast.Arithmetic)
+        and node.sign == "-"
+        and all(isinstance(side, ast.Number | ast.Negative) for side in (node.left, node.right))
+    ):
+        meant = f"{node.left.span.text}..{node.right.span.text}"
         fail(node, f"`{node.span.text}` is a subtraction", f"Write `{meant}` for a range.", meant)

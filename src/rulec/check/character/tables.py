@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 
-from .. import limits
-from ..diagnostics import listed
-from ..model import (
+from ... import limits
+from ...diagnostics import listed
+from ...model import (
     DICE,
     FLAG,
     RANGE,
@@ -21,17 +21,17 @@ from ..model import (
     TableRow,
     Type,
 )
-from ..syntax import Node, Word
-from ..syntax.cells import cells, plain_text
-from ..syntax.scanner import scan
-from ..syntax.tree import word
-from .arithmetic import bounds, hull, number
-from .coercion import zero_value
-from .context import Context, Declaration, MistakeError, fail, fail_unknown, unique
-from .dice import unthrown
-from .names import option_of
-from .texts import doc
-from .words import in_words, label_of
+from ...syntax import Node, Word, ast
+from ...syntax.cells import cells, plain_text
+from ...syntax.scanner import scan
+from ...syntax.tree import word
+from ..context import Context, Declaration, MistakeError, fail, fail_unknown, unique
+from ..expressions.arithmetic import bounds, hull, number
+from ..expressions.coercion import zero_value
+from ..expressions.dice import unthrown
+from ..expressions.names import option_of
+from ..expressions.texts import doc
+from ..words import in_words, label_of
 
 _INTEGER = r"[-+]?[0-9]{1,15}"
 _FORMS = {
@@ -61,19 +61,19 @@ def _text(cell: Word) -> str:
     return plain_text(cell) if quoted else cell.replace("\\|", "|")
 
 
-def _lines(declaration: Declaration) -> list[list[Word]]:
-    lines = [found for row in declaration.node.children[2:] if (found := cells(row))]
+def _lines(node: ast.Table) -> list[list[Word]]:
+    lines = [found for row in node.rows if (found := cells(row))]
     if len(lines) < 2:
         hint = "The first row names the columns, and each row below it is an option."
-        fail(declaration.name, f"the table `{declaration.name}` has no options", hint)
+        fail(node.name, f"the table `{node.name}` has no options", hint)
     return lines
 
 
-def declare_rows(context: Context, declaration: Declaration) -> None:
+def declare_rows(context: Context, declaration: Declaration[ast.Table]) -> None:
     """The first pass: only the ids, so that cells can name the rows of any table."""
-    name, label = declaration.node.children[:2]
+    name, label = declaration.name, declaration.node.label
     rows: dict[str, TableRow] = {}
-    header, *lines = _lines(declaration)
+    header, *lines = _lines(declaration.node)
     if len(header) == 1 and header[0]:
         message = f"the first row of a table names its columns, so `{header[0]}` would be no option"
         context.report(header[0], message, "Start the table with an empty row, `| |`.")
@@ -104,9 +104,9 @@ def declare_rows(context: Context, declaration: Declaration) -> None:
         context.add_table(table)
 
 
-def declare_columns(context: Context, declaration: Declaration) -> None:
-    table = context.tables[declaration.name]
-    header, *lines = _lines(declaration)
+def declare_columns(context: Context, node: ast.Table) -> None:
+    table = context.tables[node.name]
+    header, *lines = _lines(node)
     by_id = {str(line[0]): line for line in reversed(lines)}
     for line in lines:
         if len(line) != len(header):
@@ -355,28 +355,20 @@ def _with_blank(type: Type) -> Type:
 
 def declare_inline_tables(context: Context, node: Node, owner: Word) -> None:
     """Each is named after the field, the input or the let whose options it lists."""
-    owner = owner if node.kind == "index" or not node.children else node.children[0]
-    for child in node.children:
-        if isinstance(child, Node) and child.kind == "one_of":
-            with context.attempt():
-                for part in child.children:
-                    if part.kind != "name" and not (
-                        part.kind == "dice" and re.fullmatch(r"[dD]\d+", part.span.text)
-                    ):
-                        fail(
-                            part,
-                            "an option is one word, or a die such as `d8`",
-                            "For numbers, write a range: `1..3`.",
-                        )
-                names = [
-                    word(part.span.text.lower(), "DICE", part.span)
-                    if part.kind == "dice"
-                    else part.children[0]
-                    for part in child.children
-                ]
-                context.inline_tables[child] = inline_table(context, owner, names)
-        elif isinstance(child, Node):
-            declare_inline_tables(context, child, owner)
+    if isinstance(node, ast.OneOf):
+        with context.attempt():
+            context.inline_tables[node] = inline_table(context, owner, list(map(_option_id, node.options)))
+    else:
+        for child in node.children():
+            declare_inline_tables(context, child, node.name if isinstance(node, ast.Named) else owner)
+
+
+def _option_id(node: ast.Expression) -> Word:
+    if isinstance(node, ast.Name):
+        return node.word
+    if not re.fullmatch(r"[dD]\d+", node.span.text):
+        fail(node, "an option is one word, or a die such as `d8`", "For numbers, write a range: `1..3`.")
+    return word(node.span.text.lower(), "DICE", node.span)
 
 
 def numbered_table(context: Context, owner: Word, size: int) -> str:

@@ -1,0 +1,1 @@
+"""Gives each expression its type, and each name its meaning."""

@@ -1,0 +1,1 @@
+"""Rolls, actions and their follow-ups."""
