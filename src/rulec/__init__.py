@@ -5,6 +5,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from .diagnostics import RulesError
+from .limits import deep_stack
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -23,6 +24,7 @@ def load(path: str | PathLike[str]) -> "Game":
     return build_file(Path(path)).game
 
 
+@deep_stack()
 def odds(expression: str) -> Mapping[Any, "Fraction"]:
     """The exact chance of each value of an expression such as "highest(4d6, 3)"."""
     from . import probability

@@ -9,6 +9,7 @@ from .diagnostics import Diagnostic, RulesError, Source, has_errors
 from .engine import Engine, RuleError
 from .engine.examples import Played, Turn, play
 from .files import Files
+from .limits import deep_stack
 from .model import Example, Note, Prose
 from .plugins import Plugins
 from .probability import unreachable_outcomes
@@ -20,6 +21,7 @@ class Build:
     Making one raises RulesError with every diagnostic if the game has an error.
     """
 
+    @deep_stack()
     def __init__(self, analysis: Analysis, plugins: Plugins) -> None:
         self.analysis, self.plugins = analysis, plugins
         self.game = analysis.checked()
@@ -82,7 +84,8 @@ class Build:
         """Blames a target for its own failure, and gives the words that name it."""
         who = f'the target "{name}" of the plugin "{self.plugins.owners[name.lower()]}"'
         try:
-            yield who
+            with deep_stack():
+                yield who
         except RulesError:
             raise
         except Exception as error:

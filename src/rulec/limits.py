@@ -1,5 +1,10 @@
 """Every stated limit of size. docs/limits.md gives them to users."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+
 FILE_BYTES = 5_000_000
 USED_FILES = 200
 NESTING = 100  # levels within one declaration
@@ -21,3 +26,20 @@ TEXT = 100_000  # characters in a text that the rules put together
 TRACK = 200  # boxes in one numbered field
 FIELDS = 20_000  # stored values of a character, a list counting as one row
 BUTTONS = 20_000
+
+_FRAMES = 40_000  # the deepest stack that a file within NESTING and RULE_DEPTH can need
+_lock = Lock()
+_found: list[int] = []  # the recursion limit as each running `deep_stack` found it
+
+
+@contextmanager
+def deep_stack() -> Iterator[None]:
+    """Also a decorator. Threads share Python's recursion limit, so the last to leave puts it back."""
+    with _lock:
+        _found.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_found[-1], _FRAMES))
+    try:
+        yield
+    finally:
+        with _lock:
+            sys.setrecursionlimit(_found.pop())

@@ -2,9 +2,13 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from commands import RULEC
+
+import rulec
+from rulec.build import build_file
 
 resource = pytest.importorskip("resource", reason="memory can't be capped on this system")
 
@@ -100,3 +104,15 @@ def test_refusal(folder, case):
     assert (done.returncode, words in done.stderr, "Traceback" in done.stderr) == (1, True, False), (
         done.stderr[-2000:]
     )
+
+
+def test_a_library_call_leaves_the_recursion_limit_as_it_found_it(tmp_path):
+    deep = chain("value v48 = 1", "value v{before} = " + "1 + " * 90 + "v{n}", 49)
+    (path := tmp_path / "deep.rules").write_text(deep)
+    before = sys.getrecursionlimit()
+    with ThreadPoolExecutor(3) as threads:
+        assert all(threads.map(rulec.load, [path] * 3))
+    assert build_file(path).files("python") and rulec.odds("d6" + " + 1" * 90)
+    with pytest.raises(rulec.RulesError):
+        rulec.odds("d6 +")
+    assert sys.getrecursionlimit() == before < 10_000

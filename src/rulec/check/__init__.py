@@ -1,11 +1,11 @@
 """From text to the checked game. All meaning is settled here, and nothing here reads or writes a file."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..diagnostics import Diagnostic, RulesError, Source, Span, has_errors
+from ..limits import deep_stack
 from ..model import Game, Policy
 from ..syntax import Node, Parsed, Word, ast, parse_as
 from ..syntax.tree import word
@@ -26,8 +26,6 @@ from .system import read_system
 
 __all__ = ["Analysis", "Reader", "Symbol", "analyse", "analyse_line"]
 
-_FRAMES = 40_000  # the deepest stack that a file within limits.NESTING and limits.RULE_DEPTH can need
-
 
 @dataclass(frozen=True)
 class Analysis:
@@ -43,6 +41,7 @@ class Analysis:
             raise RulesError(self.diagnostics)
         return self.game
 
+    @deep_stack()
     def policy(self, roll: str, text: str) -> Policy:
         """Reads `name(ask: value) if condition`, about a follow-up of the roll."""
         parsed = parse_as(ast.Policy, Source("--then", text))
@@ -69,22 +68,19 @@ def _build(context: Context, declaration: Declaration[Any]) -> object:
     return stored_type(context, declaration)
 
 
-def _context() -> Context:
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
-    return Context(check_expression, _build)
-
-
+@deep_stack()
 def analyse(source: Source, name: str = "game", read: Reader = _no_files) -> Analysis:
     """`name` names the game's output, and `read` finds the files that it uses."""
-    context = _context()
+    context = Context(check_expression, _build)
     gatherer = Gatherer(context, read)
     gatherer.gather(source)
     return _analysed(context, gatherer, source, name)
 
 
+@deep_stack()
 def analyse_line(text: str) -> Analysis:
     """`let` lines and an expression, as a game with one roll, `roll`, whose one result is `value`."""
-    context, source = _context(), Source("expression", text)
+    context, source = Context(check_expression, _build), Source("expression", text)
     gatherer = Gatherer(context, _no_files)
     parsed = parse_as(ast.Line, source)
     context.diagnostics += parsed.diagnostics

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from ..diagnostics import RulesError
+from ..limits import deep_stack
 from .report import report
 
 COMMANDS = ("check", "compile", "diff", "fmt", "init", "lsp", "odds", "preview", "roll", "targets", "test")
@@ -25,6 +26,7 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    @deep_stack()
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
