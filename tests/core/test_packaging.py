@@ -1,12 +1,15 @@
 """rulec installed away from its checkout. Its dependencies are borrowed from this environment."""
 
+import ast
 import os
 import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
+from importlib.metadata import packages_distributions
 from urllib.request import urlopen
 
 import pytest
@@ -21,6 +24,20 @@ def run(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout + done.stderr
+
+
+def test_what_is_declared_is_what_is_imported():
+    modules = {"xstatic"}  # found by its name, for the file that it ships
+    for path in (path for top in ("src", "targets", "systems") for path in (ROOT / top).rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                modules |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                modules.add(node.module.partition(".")[0])
+    owners = packages_distributions()
+    imported = {owners[module][0].lower() for module in modules - sys.stdlib_module_names - {"rulec"}}
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert {re.match(r"[\w-]+", line)[0].lower() for line in project["dependencies"]} == imported
 
 
 @pytest.mark.parametrize("form", ["wheel", "sdist", "git"])
