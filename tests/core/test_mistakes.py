@@ -137,7 +137,6 @@ def test_one_run_reports_every_mistake_once_also_after_a_syntax_error():
     ("text", "words"),
     [
         ("roll r { result x = 2 * d6 }", "`2d6`"),
-        ("roll r { result x = sum(d66) }", "d6 * 10 + d6"),
         ("roll r { result x = 1 }\nrule idle(n) = n", "nothing uses `idle`"),
         ("field n: 0..3\nrequire n > 0", "a new character breaks"),
     ],

@@ -193,7 +193,7 @@ class Binding:
     value: Expr
     span: Span | None = field(default=None, compare=False, repr=False)
     owner: Span | None = None  # for `first.total`, where `first` is named
-    definition: Expr | None = None  # what a let stands for, unless a follow-up can set it
+    definition: Expr | None = None  # what a let stands for, unless a follow-up or a `use` can change that
 
 
 @dataclass(frozen=True)
@@ -201,6 +201,7 @@ class Scope:
     context: Context
     names: Mapping[str, Binding]
     subjects: tuple[Expr, ...] = ()  # the items whose columns are in scope, innermost last
+    drawn_from: Mapping[str, Expr] = field(default_factory=dict)  # the collection of each loop's item
     reserved: frozenset[str] = frozenset()  # locals that a made-up name must avoid
     no_dice: str = ""  # the place that this is, if no dice may be thrown here
     current: bool = False  # a list's row is read as it is now, not as it was at the throw

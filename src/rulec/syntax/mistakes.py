@@ -65,7 +65,8 @@ def explain(words: list[Word], at: int, first: int, expected: set[str]) -> Diagn
         return special
     if found.type == "NAME" and (meant := closest(found, keywords().intersection(spelled))):
         return Diagnostic(f"`{found}` can't stand here", found.span, f"Did you mean `{meant}`?", meant)
-    if len(statement) == 1 and statement[0].type == "NAME" and (meant := closest(statement[0], keywords())):
+    openers = keywords() - _OPERATORS
+    if len(statement) == 1 and statement[0].type == "NAME" and (meant := closest(statement[0], openers)):
         if meant == statement[0]:
             return Diagnostic(f"`{meant}` can't stand here", statement[0].span, "Move it to its own block.")
         message = f"a line can't start with `{statement[0]}`"

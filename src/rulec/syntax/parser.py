@@ -13,6 +13,7 @@ from .builder import TooDeepError
 from .grammar import STARTS, grammar, keywords, literals
 from .mistakes import explain
 from .scanner import scan, statements
+from .thousands import without_separators
 from .tree import Parsed, Root, Word, word
 
 _BOUNDARIES = ("_END", "LBRACE", "RBRACE")
@@ -26,8 +27,9 @@ def parse_as(root: type[Root], source: Source, part: Span | None = None) -> Pars
     """Reads the text, or `part` of it, from one of the grammar's start rules."""
     part = part or Span(source, 0, len(source.text))
     words = scan(source, part.start, part.end)
-    reader = _Reader(statements(words, part._replace(start=part.end)), STARTS[root])
-    return Parsed(source, reader.read(), words, reader.diagnostics, reader.broken)
+    read, slips = without_separators(statements(words, part._replace(start=part.end)))
+    reader = _Reader(read, STARTS[root])
+    return Parsed(source, reader.read(), words, slips + reader.diagnostics, reader.broken)
 
 
 def lookahead(source: Source, offset: int) -> Callable[..., bool]:

@@ -1,5 +1,7 @@
 """Text to words, and the places where statements end."""
 
+import re
+from itertools import takewhile
 from unicodedata import normalize
 
 from ..diagnostics import Source, Span
@@ -17,6 +19,7 @@ _STATEMENTS = {
     *("system", "chapter", "table", "field", "resource", "list", "value", "rule", "threshold", "roll"),
     *("action", "require", "advise", "ask", "let", "result", "example", "expect", "given", "say", "ruling"),
 }
+_SIGNED_BAND = re.compile(r"[-+−–][-+−–0-9.…, \t]*:")
 _INFIX = {"and", "or", "mod", "in", "not", "where", "for", "then", "else", "when", "as", "of"}
 
 
@@ -56,7 +59,7 @@ def statements(words: list[Word], end: Span) -> list[Word]:
                 brackets = ifs = 0
         elif kept and kept[-1].type != "_END" and at + 1 < len(words) and words[at + 1].type != "NEWLINE":
             first, second = words[at + 1], words[min(at + 2, len(words) - 1)]
-            if not _runs_on(kept[-2:], first, second, brackets, ifs):
+            if not _runs_on(kept, first, second, brackets, ifs):
                 kept.append(_end_after(kept[-1]))
                 brackets = ifs = 0
     if kept and kept[-1] == ";":
@@ -68,8 +71,8 @@ def _end_after(last: Word) -> Word:
     return word("\n", "_END", last.span._replace(start=last.span.end))
 
 
-def _runs_on(ending: list[Word], first: Word, second: Word, brackets: int, ifs: int) -> bool:
-    earlier, last = ending[0], ending[-1]
+def _runs_on(before: list[Word], first: Word, second: Word, brackets: int, ifs: int) -> bool:
+    earlier, last = before[-2:][0], before[-1]
     # `mod` is a common name too. It is the operator only right after a value.
     after_value = earlier in (")", "]") or earlier.type in ("NUMBER", "DICE")
     leaves_open = last in _LEAVES_OPEN and (last != "mod" or after_value)
@@ -79,6 +82,10 @@ def _runs_on(ending: list[Word], first: Word, second: Word, brackets: int, ifs: 
         return False
     if brackets > 0 or leaves_open or last == "," or last.type == "COMPARE" or first == "{":
         return True
+    if _SIGNED_BAND.match(first.span.source.text, first.span.start):
+        statement = takewhile(lambda w: w.type not in ("_END", "LBRACE"), reversed(before))
+        if any(w == ":" for w in statement):  # and so this line is not the end of a band's condition
+            return False
     if first == "-":  # `-3..-1:` starts a band, and `- penalty` goes on
         return second.span.start > first.span.end
     return (first in _CARRIES_ON and second != ":") or (first == "then" and ifs > 0)

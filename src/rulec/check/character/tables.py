@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from ... import limits
 from ...diagnostics import listed
@@ -28,16 +29,17 @@ from ...syntax.tree import word
 from ..context import Context, Declaration, MistakeError, fail, fail_unknown, unique
 from ..expressions.arithmetic import bounds, hull, number
 from ..expressions.coercion import zero_value
-from ..expressions.dice import unthrown
+from ..expressions.dice import forbid_digits, unthrown
 from ..expressions.names import option_of
 from ..expressions.texts import doc
 from ..words import in_words, label_of
+from .headers import check_header_is_read, may_lack_header, missing_header
 
 _INTEGER = r"[-+]?[0-9]{1,15}"
 _FORMS = {
     "number": re.compile(rf"{_INTEGER}(\.[0-9]{{1,9}})?"),
     "flag": re.compile("true|false"),
-    "dice": re.compile(r"([0-9]{0,9})[dD]([0-9]{1,9})"),
+    "dice": re.compile(r"([0-9]{0,9})[dD]([0-9]{1,9}|\([0-9]{1,9}\))"),
     "range": re.compile(r"P(,P)*".replace("P", rf"(?:{_INTEGER}(?:\.\.(?:{_INTEGER})?)?|\.\.{_INTEGER})")),
 }
 _DASHED = re.compile(r"([0-9]+)-([0-9]+)")
@@ -75,8 +77,8 @@ def declare_rows(context: Context, declaration: Declaration[ast.Table]) -> None:
     rows: dict[str, TableRow] = {}
     header, *lines = _lines(declaration.node)
     if len(header) == 1 and header[0]:
-        message = f"the first row of a table names its columns, so `{header[0]}` would be no option"
-        context.report(header[0], message, "Start the table with an empty row, `| |`.")
+        hint = "Add the header above it: an empty row, `| |`."
+        context.diagnostics.append(replace(missing_header(header[0]), hint=hint))
     for place, (id, *_) in enumerate(lines, 1):
         with context.attempt():
             if id.isdecimal():
@@ -113,6 +115,11 @@ def declare_columns(context: Context, node: ast.Table) -> None:
             message = f"this row has {len(line)} cells, but the first row has {len(header)}"
             context.report(line[0], message, "Give every row the same number of `|`.")
             line += [word("", "CELL", line[0].span)] * len(header)
+    if may_lack_header(context, node, header, lines):
+        if any([w.type for w in scan(*cell.span)] != ["NAME"] for cell in header[1:]):
+            raise MistakeError(missing_header(header[0]))
+        if not (context.declared[node.name].library or context.declared[node.name].inherited):
+            context.unfinished.insert(0, partial(check_header_is_read, context, header))
     rows, columns = list(table.rows), []
     seen: set[str] = set()
     for index, heading in enumerate(header[1:], 1):
@@ -249,7 +256,8 @@ def _cell(kind: str, cell: Word) -> Plain:
     if kind == "flag":
         return cell == "true"
     if kind == "dice":
-        return unthrown(int(match[1] or 1), int(match[2]), cell)
+        forbid_digits(match[2], cell)
+        return unthrown(int(match[1] or 1), int(match[2].strip("()")), cell)
     if re.search(r"\d,\d{3}\b", cell):
         fail(cell, f"`{cell}` could be one number or two", "Leave out the comma, or put a space after it.")
     pairs = []

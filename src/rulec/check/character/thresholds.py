@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial, reduce
 from itertools import pairwise
 
 from ... import limits
@@ -24,8 +23,8 @@ from ...model import (
 from ...syntax import Node, ast
 from ..context import Context, Declaration, MistakeError, Scope, fail, unique
 from ..expressions.arithmetic import bounds, number, test, text
-from ..expressions.coercion import condition, first_match, fit, known, mismatch, unify, whole
-from ..expressions.dice import forbid_minus
+from ..expressions.coercion import any_of, condition, first_match, fit, known, mismatch, unify, whole
+from ..expressions.dice import DIGIT_DICE, forbid_minus
 from ..expressions.texts import doc, template
 from ..words import describe, in_words, label_of, number_in_words, range_in_words
 from .fields import read_kind
@@ -100,7 +99,7 @@ def _band(node: ast.Band, scope: Scope, subject: Expr, type: Type | None) -> Ban
     when = condition(head.condition, scope) if isinstance(head, ast.When) else None
     if isinstance(head, ast.Values) and isinstance(subject.type, Option):
         tests = [test("==", subject, option) for option in _options(head, scope, subject.type.table)]
-        when = reduce(partial(test, "or"), tests)
+        when = any_of(tests)
     elif isinstance(head, ast.Values):
         numbers = tuple(_ends(part, scope) for part in head.items)
     value = scope.check(value_node, type)
@@ -117,22 +116,25 @@ def _check_bands(context: Context, subject: str, bands: list[Band], nodes: Seque
         for low, high in band.numbers
     ]
     catches_all = isinstance(nodes[-1].head, ast.Otherwise)
+    # Bands such as `11..16` and `21..26` need only take in the faces of d66. Each use is checked for that.
+    ends = {end for band in bands for pair in band.numbers for end in pair if end is not None}
+    faces = next(
+        (faces for faces in DIGIT_DICE.values() if {faces[0], faces[-1]} <= ends <= set(faces)), None
+    )
     for (_, high, _), (low, top, node) in pairwise(sorted(spans, key=lambda span: span[:2])):
         if low <= high:
             value = low if low > -limits.NUMBER else min(high, top)
             context.report(
                 node.head, f"{number_in_words(subject, value)} is in two bands", "Narrow one of them."
             )
-        elif low > high + 1 and not catches_all:
-            hint = f"Widen a band to take in {range_in_words(high + 1, low - 1)}, or add one."
-            context.report(node.head, f"{number_in_words(subject, high + 1)} is in no band", hint)
+        elif not catches_all and (gap := [n for n in faces or (high + 1, low - 1) if high < n < low]):
+            hint = f"Widen a band to take in {range_in_words(gap[0], gap[-1])}, or add one."
+            context.report(node.head, f"{number_in_words(subject, gap[0])} is in no band", hint)
     for node in nodes[:-1]:
         if isinstance(node.head, ast.Otherwise):
             context.report(node.head, "no band after `else` can be reached", "Move `else` to the end.")
     if all(isinstance(node.head, ast.When) for node in nodes):
-        context.report(
-            nodes[-1], "it may be that none of these conditions holds", "End with a band `else: …`."
-        )
+        fail(nodes[-1], "it may be that none of these conditions holds", "End with a band `else: …`.")
 
 
 def _test(band: Band, subject: Expr) -> Expr:
@@ -144,10 +146,7 @@ def _test(band: Band, subject: Expr) -> Expr:
             tests.append(test("<=", subject, number(high or 0)))
         else:
             tests.append(test(">=" if high is None else "==", subject, number(low)))
-    found = band.condition or tests.pop(0)
-    for other in tests:
-        found = test("or", found, other)
-    return found
+    return band.condition or any_of(tests)
 
 
 def build_threshold(context: Context, declaration: Declaration[ast.Threshold]) -> Rule:

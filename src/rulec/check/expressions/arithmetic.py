@@ -84,9 +84,11 @@ def binary(op: Op, left: Expr, right: Expr, at: Node | Word) -> Expr:
         denominator *= max(-b.low, b.high, 1)
     if denominator > limits.DENOMINATOR:
         fail(at, "this fraction is too fine", "Round a part of it with `floor`, `ceil` or `round`.")
-    if low == high and low.denominator == 1 and not (left.throws or right.throws) and denominator > 1:
-        return number(low)
-    return limited(Apply(Number(floor(low), ceil(high), denominator), op, (left, right)), at)
+    exact = Apply(Number(floor(low), ceil(high), denominator), op, (left, right))
+    if low == high and low.denominator == 1 and not exact.throws and denominator > 1:
+        # `0 / n` is whole, but has to be worked out: it is refused for n = 0.
+        return Apply(number(low).type, "floor", (exact,)) if exact.locals or exact.fields else number(low)
+    return limited(exact, at)
 
 
 def limited(expr: Expr, at: Node | Word) -> Expr:

@@ -36,6 +36,7 @@ from ..context import Context, MistakeError, Scope, fail
 from ..words import describe, range_in_words
 from .arithmetic import bounds, fraction_example, hull, limited, number, test, text
 
+_NEVER_REFUSED = ("==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "contains", "range")
 ANY_FACE = Number(-limits.STORED * limits.DICE, limits.STORED * limits.DICE)
 ANY_POOL = Collection(Die(ANY_FACE, Number(1, limits.SIDES)), 0, limits.DICE)
 
@@ -309,11 +310,21 @@ def symbol_face(context: Context, die: Expr) -> Expr:
     return Apply(Option(die.type.table), "item", (all_rows(context, die.type.table), position))
 
 
+def any_of(tests: Sequence[Expr]) -> Expr:
+    """Stops at the first that holds, since that one may guard those after it."""
+    half = (len(tests) + 1) // 2
+    return test("or", any_of(tests[:half]), any_of(tests[half:])) if len(tests) > 1 else tests[0]
+
+
 def first_match(cases: Sequence[tuple[Expr, Expr]], otherwise: Expr, type: Type) -> Expr:
     """A long chain is halved again and again, since Python and JavaScript limit how deep code may nest."""
     if len(cases) > 24:
         early, late = cases[: len(cases) // 2], cases[len(cases) // 2 :]
-        any_early = Apply(FLAG, "any", (Apply(Collection(FLAG), "list", tuple(c for c, _ in early)),))
+        tests = tuple(when for when, _ in early)
+        # A flat list works out every test, so it serves only where none can be refused.
+        parts = (part for when in tests for part in when.walk() if not isinstance(part, Local | Constant))
+        plain = all(isinstance(part, Apply) and part.op in _NEVER_REFUSED for part in parts)
+        any_early = test("any", Apply(Collection(FLAG), "list", tests)) if plain else any_of(tests)
         halves = first_match(early[:-1], early[-1][1], type), first_match(late, otherwise, type)
         return Apply(type, "if", (any_early, *halves))
     for when, value in reversed(cases):

@@ -42,9 +42,13 @@ def _forbid_bare_pools(test: Node, scope: Scope) -> None:
             fail(pools[0], "a whole pool stands in a condition on one item", hint)
 
 
+def _drawing(scope: Scope, item: Local, items: Expr) -> Scope:
+    return replace(scope, drawn_from={**scope.drawn_from, item.name: items})
+
+
 def filtered(items: Expr, type: Collection, item: Local, test: ast.Expression, scope: Scope) -> Expr:
     _forbid_bare_pools(test, scope)
-    inner = scope.over(item).without_dice("a `where` condition")
+    inner = _drawing(scope, item, items).over(item).without_dice("a `where` condition")
     return Where(replace(type, fewest=0), items, item.name, condition(test, inner))
 
 
@@ -63,7 +67,7 @@ def loop(name: Word, source: ast.Expression, scope: Scope) -> tuple[Expr, Collec
     claim(scope, name)
     item = Local(type.item, scope.fresh(name))
     scope.context.define("item", name, type=item.type)
-    inner = scope.bind(name, item)
+    inner = _drawing(scope, item, items).bind(name, item)
     for test in reversed(tests):
         items, type = filtered(items, type, item, test, inner), replace(type, fewest=0)
     return items, type, item, inner

@@ -1,7 +1,7 @@
 """Dice as they are written, and the functions that throw more of them."""
 
-import re
 from dataclasses import replace
+from itertools import product
 
 from ... import limits
 from ...model import DICE, Apply, Collection, Constant, Dice, Die, Expr, Number, Op, Option, Range, Type
@@ -10,8 +10,15 @@ from ...syntax.tree import word
 from ..context import Scope, fail
 from .arithmetic import binary, bounds, number
 from .coercion import ANY_FACE, as_collection, as_pool, as_range, as_whole, fit, mismatch
+from .collections import concatenated
 from .names import THROW_FIRST, column, column_names, is_die_size, option_of
 
+# The faces of the dice that are read as digits, by what follows their `d`.
+DIGIT_DICE = {
+    top * length: tuple(int("".join(digits)) for digits in product("12345678"[: int(top)], repeat=length))
+    for top in "468"
+    for length in (2, 3)
+}
 _FUDGE = Constant(Collection(Number(-1, 1), 3, 3), (-1, 0, 1))
 _UNTHROWN = {
     "a threshold": "To give dice that a roll then throws with `d(…)`, write `threshold Name(n): dice { … }`.",
@@ -30,8 +37,16 @@ def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
     before, _, after = written.lower().replace("%", "100").partition("d")
     if brackets and before:
         fail(node, "these dice have two counts", f"Multiply them: `({before} * …)d{after}`.")
+    if (
+        not brackets
+        and expected == DICE
+        and isinstance(of, ast.Brackets)
+        and (sides := of.inner.span.text) in DIGIT_DICE
+    ):
+        return Constant(DICE, unthrown(_digits(before or "1", written), int(sides), written))
     if not brackets and after.isdigit() and is_die_size(scope.context, expected):
         if expected == DICE:
+            forbid_digits(after, written)
             return Constant(DICE, unthrown(_digits(before or "1", written), _digits(after, written), written))
         if before in ("", "1"):
             table = expected.item if isinstance(expected, Collection) else expected
@@ -39,16 +54,15 @@ def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
                 return option_of(scope.context, table.table, word(f"d{after}", "DICE", written.span))
     if scope.no_dice:
         fail(node, f"no dice are thrown in {scope.no_dice}", _UNTHROWN.get(scope.no_dice, THROW_FIRST))
-    if re.fullmatch(r"([468])\1\1?", after):
-        digits = " + ".join(f"d{after[0]} * {10**place}" for place in reversed(range(1, len(after))))
-        hint = (
-            f"For dice that are read as digits, write `{digits} + d{after[0]}`. Otherwise write `d({after})`."
-        )
-        scope.context.warn(node, f"this is one die with {after} sides", hint)
     count = as_whole(scope.check(brackets), brackets) if brackets else number(_digits(before or "1", written))
+    if listed := DIGIT_DICE.get(after):
+        type = Collection(Number(listed[0], listed[-1]), len(listed), len(listed))
+        return throw(count, Constant(type, listed), node)
     if not of:
         return throw(count, _FUDGE if after == "f" else number(_digits(after, written)), node)
-    faces = scope.check(of)
+    faces = _listed_faces(of, scope) if isinstance(of, ast.Sequence) else scope.check(of)
+    if isinstance(faces.type, Number) and faces.type.high < 1:
+        forbid_minus(of)
     match faces.type:
         case Dice():
             if faces.throws:
@@ -61,7 +75,13 @@ def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
                 if bounds(count).fixed == 1 and not count.throws
                 else binary("multiply", count, each, node)
             )
-        case Option() if "sides" in column_names(scope.context, faces.type):
+        case Option(name) if "sides" in column_names(scope.context, faces.type):
+            for id in scope.context.tables[name].by_id.keys() & {f"d{sides}" for sides in DIGIT_DICE}:
+                size = of.span.text[1:-1]
+                hint = (
+                    f"Write `if {size} == {id} then {id} else d({size}.sides)`, or `d({size}.sides)` alone."
+                )
+                fail(of, f"`{id}` is read as digits, but this would give it {id[1:]} sides", hint)
             faces = column(scope, faces, word("sides", "NAME", written.span))
         case Range():
             faces = as_collection(scope.context, faces, of)[0]
@@ -71,6 +91,23 @@ def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
     if not (isinstance(faces.type, Collection) and isinstance(faces.type.item, Number)):
         faces = as_whole(faces, of)
     return throw(count, faces, node)
+
+
+def _listed_faces(node: ast.Sequence, scope: Scope) -> Expr:
+    """`[0, 0, 1..3]`"""
+    forbid_minus(node)
+    if not any(isinstance(item, ast.Range) for item in node.items):
+        return scope.check(node)
+    parts = [item if isinstance(item, ast.Range) else replace(node, items=(item,)) for item in node.items]
+    faces = [as_collection(scope.context, scope.check(part), part)[0] for part in parts]
+    return concatenated(faces, node) if len(faces) > 1 else faces[0]
+
+
+def forbid_digits(sides: str, at: Word) -> None:
+    """Dice that are not thrown yet are a count and a number of sides."""
+    if sides in DIGIT_DICE:
+        hint = f"Throw `d{sides}` in the roll itself. For a die with {sides} sides, write `d({sides})`."
+        fail(at, f"`d{sides}` is read as digits, which a `dice` value can't hold", hint)
 
 
 def unthrown(count: int, sides: int, at: Word) -> str:

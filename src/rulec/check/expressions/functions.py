@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from math import inf
 from typing import cast
 
 from ...model import (
@@ -29,6 +31,7 @@ from .coercion import as_collection, as_number, as_pool, check_as, known, mismat
 from .collections import concatenated, flattened, items_of, position, ranked
 from .dice import throw_more
 from .names import THROW_FIRST, call_of
+from .origins import can_share_dice, is_filtered, listed_faces
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,9 @@ class Function:
 
 
 FUNCTIONS = {
-    "count": Function("count(xs)", "How many items there are. Of true-or-false items, how many are true."),
+    "count": Function(
+        "count(xs)", "How many items there are. Of true-or-false items with no `where`, how many are true."
+    ),
     "sum": Function("sum(xs)", "The total of some numbers or dice."),
     "highest": Function("highest(xs, n, by: key)", "The top n items, best first.", 1, 2, ("by",)),
     "lowest": Function("lowest(xs, n, by: key)", "The bottom n items, lowest first.", 1, 2, ("by",)),
@@ -170,17 +175,24 @@ def _call_rule(node: ast.Call, scope: Scope) -> Expr:
             f"Write `{name}({', '.join(names)})`.",
         )
     if rule.kind == "threshold":
-        _check_covered(rule, arguments[0], given[names[0]])
+        _check_covered(rule, arguments[0], given[names[0]], scope)
     return call_of(rule, *arguments)
 
 
-def _check_covered(threshold: Rule, argument: Expr, at: Node) -> None:
-    """The outermost bands must take in all that the number can be."""
+def _check_covered(threshold: Rule, argument: Expr, at: Node, scope: Scope) -> None:
+    """The bands must take in all that the number can be. Only those for a die such as d66 have gaps."""
     ends = [pair for band in threshold.bands for pair in band.numbers]
     if not ends or not threshold.bands[-1].numbers:
         return
     lows, highs = zip(*ends, strict=True)
     can_be, name = bounds(argument), threshold.parameters[0].name
+    faces = listed_faces(argument, scope)
+    for (_, high), (low, _) in pairwise(sorted(ends, key=lambda pair: -inf if pair[0] is None else pair[0])):
+        gap = range(max(high + 1, can_be.low), min(low, can_be.high + 1)) if high and low else ()
+        missed = next((n for n in gap if not faces or n in faces), None)
+        if missed and not scope.context.has_error_in(scope.context.declared[threshold.name].node.span):
+            hint = f"Widen a band of `{threshold.name}` to take it in, or add one."
+            fail(at, f"{number_in_words(name, missed)} is in no band", hint)
     if None not in lows and can_be.low < min(lows):
         hint = f"Let the lowest band of `{threshold.name}` take everything below it, as in `..{min(lows)}`."
         fail(at, f"{number_in_words(name, min(min(lows) - 1, can_be.high))} is in no band", hint)
@@ -252,12 +264,12 @@ def _of_collection(
 ) -> Expr:
     name, context = node.name, scope.context
     if name == "count":
-        if isinstance(type.item, Flag):
+        if isinstance(type.item, Flag) and not is_filtered(items, scope):
             item = Local(FLAG, scope.fresh("item"))
             type = replace(type, fewest=0)
             items = Where(type, items, item.name, item)
         return Apply(Number(type.fewest, type.most), "count", (items,))
-    if name == "any" and not isinstance(type.item, Flag) and isinstance(items, Where):
+    if name == "any" and is_filtered(items, scope):
         return test(">", Apply(Number(0, type.most), "count", (items,)), number(0))
     if name in ("any", "all"):
         if not isinstance(type.item, Flag):
@@ -278,4 +290,8 @@ def _of_collection(
         return concatenated([items, *others], node) if others else flattened(items, type, node)
     if not unify(type, others[0].type) or not isinstance(type.item, Die | Option | Number | Row):
         mismatch(others[0], describe(type), given[1])
+    if isinstance(type.item, Die) and not can_share_dice(items, others[0], scope):
+        ours, theirs = (argument.span.text for argument in given)
+        hint = f"To take out a die for each that shows the same face, write `cancel({ours}, {theirs})`."
+        fail(name, f"no die of `{theirs}` can be in `{ours}`, so this removes nothing", hint, "cancel")
     return Apply(replace(type, fewest=0), "without", (items, others[0]))

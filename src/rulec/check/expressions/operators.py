@@ -45,6 +45,7 @@ from .collections import check_each, check_sequence, check_where, concatenated, 
 from .dice import check_dice, forbid_minus
 from .functions import check_call
 from .names import THROW_FIRST, check_at, check_dot, check_name, is_variable
+from .origins import can_share_dice, is_settled
 from .texts import template
 
 _ARITHMETIC: dict[str, Op] = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "mod": "modulo"}
@@ -174,6 +175,27 @@ def _single(expr: Expr, at: Node, scope: Scope) -> Expr:
     return expr
 
 
+def _forbid_counting_by_total(node: ast.Compare, left: Expr, right: Expr, scope: Scope) -> None:
+    """`8d10 >= 6`: a die can show that number, but the total can't be that low."""
+    if isinstance(node.right, ast.Number):
+        pool, target, written, sign = left, right, node.left, str(node.sign)
+    elif isinstance(node.left, ast.Number):
+        pool, target, written = right, left, node.right
+        sign = node.sign.translate(str.maketrans("<>", "><"))
+    else:
+        return
+    match pool.type, bounds(target).fixed:
+        case Collection(Die(face, _, None), fewest), int(n) if fewest > 1 and 0 < face.low <= n <= face.high:
+            lowest = face.low * fewest
+            if (n < lowest or (n == lowest and sign in (">=", "<"))) and is_settled(pool, scope):
+                meant = f"count({written.span.text} where face {sign} {n})"
+                always = "true" if sign in (">", ">=", "!=") else "false"
+                message = (
+                    f"this is always {always}: it tests the total of the dice, which is at least {lowest}"
+                )
+                fail(node, message, f"To count the dice that pass, write `{meant}`.", meant)
+
+
 def _compare(node: ast.Compare, scope: Scope) -> Expr:
     first, sign, second = node.left, node.sign, node.right
     if scope.stored and sign in ("==", "!=") and isinstance(first, ast.Name | ast.Dot):
@@ -185,6 +207,7 @@ def _compare(node: ast.Compare, scope: Scope) -> Expr:
             first, second = second, first  # its kind tells how to read the old value
     left, right = _pair(first, second, scope)
     known(left, right)
+    _forbid_counting_by_total(node, left, right, scope)
     left, right, op = _single(left, first, scope), _single(right, second, scope), cast(Op, str(sign))
     match left.type, right.type:
         case Number(), Number():
@@ -229,11 +252,16 @@ def _membership(first: ast.Expression, second: ast.Expression, scope: Scope) -> 
     else:
         among, type = as_collection(scope.context, among, second)
         if is_pool(among.type) and is_pool(value.type) and value.type.most == 1:
-            return _one_die_in(first, value, value.type, among)
+            found = _one_die_in(first, value, value.type, among)
+            _forbid_strangers(value, among, first, second, scope)
+            return found
         if is_pool(among.type) and not isinstance(value.type, Die):
             hint_text = f"Write `{first.span.text} in {second.span.text}.face` to look for a face."
             mismatch(value, "a thrown die", first, hint_text)
-        value = value if is_pool(among.type) else _single(value, first, scope)
+        if is_pool(among.type):
+            _forbid_strangers(value, among, first, second, scope)
+        else:
+            value = _single(value, first, scope)
         tables = [side.table for side in (value.type, type.item) if isinstance(side, Option)]
         if not (unify(value.type, type.item) or (len(tables) == 2 and related(scope.context, *tables))):
             mismatch(value, describe(type.item), first)
@@ -241,6 +269,12 @@ def _membership(first: ast.Expression, second: ast.Expression, scope: Scope) -> 
             mismatch(among, "a range, a pool, a table or a list", second)
         found = test("contains", value, among)
     return found
+
+
+def _forbid_strangers(die: Expr, pool: Expr, first: Node, second: Node, scope: Scope) -> None:
+    if not can_share_dice(die, pool, scope):
+        hint = f"Write `{first.span.text}.face in {second.span.text}.face` to look for its face."
+        fail(first, f"`in` looks for this very die, which can never be in `{second.span.text}`", hint)
 
 
 def _one_die_in(at: Node, die: Expr, type: Collection, pool: Expr) -> Expr:

@@ -18,7 +18,7 @@ def _live(span: Span, scope: Scope) -> Expr:
     parsed = fragments.get(span) or fragments.setdefault(span, parse_as(ast.Fragment, span.source, span))
     for mistake in parsed.diagnostics:
         hint = "`{…}` holds a value to show. For a plain brace, write `\\{`."
-        scope.context.diagnostics.append(replace(mistake, hint=hint))
+        scope.context.diagnostics.append(mistake if parsed.tree else replace(mistake, hint=hint))
     with scope.context.attempt():
         if parsed.tree:
             node = parsed.tree.value
