@@ -1,5 +1,6 @@
 import pytest
 
+pytest.register_assert_rewrite("snapshot")
 pytest_plugins = ["browser_fixtures"]
 
 
