@@ -1,6 +1,7 @@
 """Tables, what a character stores, and what follows from it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -85,6 +86,11 @@ class Slot(Named):
     def type(self) -> Type:
         return Indexed(self.index, self.item) if self.index else self.item
 
+    def rewritten(self, change: Callable[[Expr], Expr]) -> "Slot":
+        """With `change` made to each of its expressions."""
+        parts = {name: change(part) for name, part in vars(self).items() if isinstance(part, Expr)}
+        return replace(self, **parts)  # type: ignore[arg-type]
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -107,10 +113,10 @@ class Rule(Named):
     """A named expression. Every backend needs only `parameters` and `body`.
 
     A "value" is shown on the sheet. Its one parameter, if any, is its index or its row of `list`.
-    A "threshold" keeps its `bands` for the rulebook, and its band texts are a rule of the kind "wording".
+    A "threshold" keeps its `bands` for the rulebook. Its `wording`, if it has texts, gives the one that fits.
     """
 
-    kind: Literal["rule", "value", "threshold", "wording"]
+    kind: Literal["rule", "value", "threshold"]
     parameters: tuple[Parameter, ...]
     body: Expr
     list: str | None = None
@@ -119,6 +125,7 @@ class Rule(Named):
     when: Expr | None = None
     style: str = ""
     bands: tuple[Band, ...] = ()
+    wording: Expr | None = None
 
 
 @dataclass(frozen=True)
@@ -131,6 +138,7 @@ class Requirement:
     stated: Expr  # the condition as written, for the rulebook
     when: Expr | None
     span: Span = field(compare=False, repr=False)
+    explained: bool = True  # the message is the designer's
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
-"""Checked expressions. Operands are worked out from left to right, and that is the order of the dice."""
+"""Checked expressions. Operands are worked out from left to right, and that is the order of the dice.
 
-from collections.abc import Callable, Iterator
+What an operation refuses, it refuses only if dice have no say in that: see docs/laws.md.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
-from .types import Type
+from .types import Character, Type
 
 Op: TypeAlias = Literal[
     # Numbers. An operand may be a fraction; its type tells.
@@ -31,6 +34,7 @@ Op: TypeAlias = Literal[
     "concat",  # (collections…)
     "flatten",  # (collection of collections)
     "without",  # (xs, ys): the xs that are not in ys
+    "cancel",  # (pool, pool): each die of the second removes the earliest of the first that shows its face
     "take",  # (xs, n): the first n
     "nth",  # (xs, n): a collection of the n-th item alone, counted from 1; empty if there is none
     "item",  # (xs, n): the n-th item; refuses if there is none
@@ -42,7 +46,6 @@ Op: TypeAlias = Literal[
     "position",  # (option): from 1
     "step",  # (option, n): n rows further, stopping at either end
     "convert",  # (option): the option with the same id in the type's table; refuses if there is none
-    "current",  # (row): that row as the character has it now; refuses if it is gone
     "dice_count", "dice_sides",  # ("2d6")
     # Throwing. Each refuses past limits.DICE in one roll.
     "throw",  # (count, faces): faces is a number of sides, or a collection of numbers or of options
@@ -91,7 +94,7 @@ class Expr:
         """The fields and lists that it reads, also through rules."""
         return frozenset().union(*[child.fields for child in self.children])
 
-    def substituted(self, values: dict[str, "Expr"]) -> "Expr":
+    def substituted(self, values: Mapping[str, "Expr"]) -> "Expr":
         if self.locals.isdisjoint(values):
             return self
         if isinstance(self, Local):
@@ -117,10 +120,44 @@ class Local(Expr):
 
 
 @dataclass(frozen=True)
+class Taken(Expr):
+    """How often a follow-up has been taken on this roll. Among `locals`, it goes by the name `local`."""
+
+    follow_up: str
+
+    @staticmethod
+    def local(follow_up: str) -> str:
+        return f"taken({follow_up})"
+
+    @cached_property
+    def locals(self) -> frozenset[str]:
+        return frozenset([self.local(self.follow_up)])
+
+    def substituted(self, values: Mapping[str, Expr]) -> Expr:
+        return values.get(self.local(self.follow_up), self)
+
+
+@dataclass(frozen=True)
+class Roller(Expr):
+    """The character whose sheet or roll this is."""
+
+
+ROLLER = Roller(Character())
+
+
+@dataclass(frozen=True)
 class Field(Expr):
-    """A field or a list of the character."""
+    """A field or a list of `owner`."""
 
     name: str
+    owner: Expr = ROLLER
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return () if self.owner is ROLLER else (self.owner,)
+
+    def rebuilt(self, change: Callable[[Expr], Expr]) -> Expr:
+        return self if self.owner is ROLLER else Field(self.type, self.name, change(self.owner))
 
     @cached_property
     def fields(self) -> frozenset[str]:
@@ -175,13 +212,17 @@ class Call(Expr):
     arguments: tuple[Expr, ...]
     rule_throws: bool = False
     rule_fields: tuple[str, ...] = ()
+    owner: Expr = ROLLER  # whose fields it reads
 
     @property
     def children(self) -> tuple[Expr, ...]:
-        return self.arguments
+        return self.arguments if self.owner is ROLLER else (*self.arguments, self.owner)
 
     def rebuilt(self, change: Callable[[Expr], Expr]) -> Expr:
-        return replace(self, arguments=tuple(map(change, self.arguments)))
+        arguments = tuple(map(change, self.arguments))
+        return replace(
+            self, arguments=arguments, owner=ROLLER if self.owner is ROLLER else change(self.owner)
+        )
 
     @cached_property
     def throws(self) -> bool:
@@ -199,7 +240,7 @@ class Loop(Expr):
     items: Expr
     item: str
 
-    def substituted(self, values: dict[str, Expr]) -> Expr:
+    def substituted(self, values: Mapping[str, Expr]) -> Expr:
         """The item gets another name if one of the values reads a local of that name."""
         outside = frozenset[str]().union(*[values[name].locals for name in self.locals if name in values])
         if self.item not in outside and self.item not in values:

@@ -1,7 +1,7 @@
 """The checked game: all that a target sees."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..diagnostics import Span
@@ -38,9 +38,10 @@ class Game:
         from zlib import crc32
 
         parts = [*self.tables.values(), *self.fields.values(), *self.lists.values(), *self.rules.values()]
-        rolls = [replace(roll, uses=()) for roll in self.rolls.values()]
         # Wrapping prose anew is no revision.
-        lines = sorted(repr(part).replace("\\n", " ") for part in (*parts, *self.requirements, *rolls))
+        lines = sorted(
+            repr(part).replace("\\n", " ") for part in (*parts, *self.requirements, *self.rolls.values())
+        )
         version = ".".join(map(str, (self.version, *self.variant_versions)))
         return f"{version} ({crc32(''.join(lines).encode()) >> 8:06x})"
 

@@ -97,6 +97,11 @@ class Indexed(Type):
 
 
 @dataclass(frozen=True)
+class Character(Type):
+    """Whoever owns fields."""
+
+
+@dataclass(frozen=True)
 class Unknown(Type):
     """The type of a mistake, which fits anywhere so that it is reported once. No checked game holds one."""
 

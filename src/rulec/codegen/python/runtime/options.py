@@ -42,6 +42,10 @@ def check_option(label: str, value: object, table: type[Choice]) -> Choice:
         ) from None
 
 
+def option_or_first(value: object, table: type[Choice]) -> Choice:
+    return table(str(value)) if value in table.rows else table.rows[0]
+
+
 @lru_cache(maxsize=256, typed=True)
 def same_for_all(table: type[Option], value: object) -> Mapping[Any, Any]:
     return MappingProxyType(dict.fromkeys(table.rows, value))

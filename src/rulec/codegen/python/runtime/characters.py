@@ -1,16 +1,15 @@
 """What the characters of every game can do."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
-from types import MappingProxyType
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
-from .carrying import Carry
-from .fields import Field, Holder, Problem, Row
-from .options import Option
+from .changes import Draft, differences
+from .fields import Field, Holder, Problem, Problems, Row, SomeRow
+from .migration import OldData
 from .values import RuleError
-
-SomeRow = TypeVar("SomeRow", bound=Row)
 
 
 class Life:
@@ -28,16 +27,15 @@ class Life:
 class BaseCharacter(Holder):
     _SYSTEMS: ClassVar[Sequence[str]]
     _VERSION: ClassVar[int]
-    _CARRIES: ClassVar[Sequence[Carry]] = ()
+    _migrate: ClassVar[Any] = None
     _life: Life
 
     def __init__(self, **fields: Any) -> None:
         self._open({}, saved=False)
         if fields:
-            tolerated = self._broken()
             changed = object.__new__(type(self))
             changed._open(fields, saved=False)
-            changed._refuse(tolerated)
+            changed._refuse(self)
             self._become(changed)
 
     def _open(self, fields: Mapping[str, Any], saved: bool) -> None:
@@ -54,9 +52,9 @@ class BaseCharacter(Holder):
             raise RuleError(f"This character is for {saved['system']!r}, and not for {cls._SYSTEMS[0]!r}.")
         version = Field("", "", int).read("The version", saved.get("version", cls._VERSION), saved=True)
         envelope = {key: deepcopy(value) for key, value in saved.items() if key != "fields"}
-        fields = deepcopy(dict(saved["fields"])) if cls._CARRIES else saved["fields"]
-        for carry in cls._CARRIES:
-            carry.apply(fields, version)
+        fields = saved["fields"]
+        if cls._migrate:
+            cls._migrate(OldData(fields := deepcopy(dict(fields)), version))
         character = object.__new__(cls)
         character._open(fields, saved=True)
         character._life.envelope = envelope | {
@@ -69,11 +67,16 @@ class BaseCharacter(Holder):
         marks = {"system": self._SYSTEMS[0], "version": self._VERSION}
         return marks | deepcopy(self._life.envelope) | {"fields": self._saved()}
 
-    def update(self, /, **fields: Any) -> None:
-        """Changes fields, or some entries of one. It is refused if it breaks a rule that held before."""
-        changed = self._copy()
-        changed._take(fields, saved=False)
-        changed._fill(changed)
+    def update(self, /, **fields: Any) -> list[str]:
+        """Changes fields, or some entries of one. It is refused if it breaks a rule that held before.
+
+        A resource follows its maximum down. It gives a sentence for each that has.
+        """
+        draft = Draft(self)
+        draft.character._take(fields, saved=False)
+        draft.character._fill(draft.character)
+        draft.follow(every=False, but=[place for place, _, _ in differences(self, draft.character)])
+        changed = draft.finished()
         broken = self._broken()
         before: dict[object, object] = {about: value for about, _, value, _ in self._places()}
         after: dict[object, object] = {about: value for about, _, value, _ in changed._places()}
@@ -82,11 +85,15 @@ class BaseCharacter(Holder):
             if after[about] != before.get(about) if about in after else about not in broken:
                 raise RuleError(message)
         self._become(changed)
+        return [
+            f"{draft.field_of(edit.place).label_for(edit.place.at)} is lowered from {edit.was} to {edit.became}."
+            for edit in draft.own
+        ]
 
-    def update_row(self, row: Row, /, **columns: Any) -> None:
+    def update_row(self, row: Row, /, **columns: Any) -> list[str]:
         changed = self._now(row)._copy()
         changed._take(columns, saved=False)
-        self.update(**{row._LIST: [changed if other == row else other for other in self._rows(row)]})
+        return self.update(**{row._LIST: [changed if other == row else other for other in self._rows(row)]})
 
     @property
     def problems(self) -> list[str]:
@@ -118,8 +125,8 @@ class BaseCharacter(Holder):
     def __repr__(self) -> str:
         return f"Character({', '.join(f'{name}={value!r}' for name, value in self._saved().items())})"
 
-    def _requirements(self) -> Iterator[Problem]:
-        yield from ()
+    def _validate(self, problems: Problems) -> None:
+        """Reports each requirement that the character breaks."""
 
     def _out_of_range(self) -> Iterator[Problem]:
         for (holder, path), field, value, subject in self._places():
@@ -132,18 +139,22 @@ class BaseCharacter(Holder):
             except RuleError as error:
                 yield Problem((holder, path), str(error))
 
-    def _judged(self) -> Iterator[Problem]:
-        yield from self._out_of_range()
+    def _judged(self) -> Problems:
+        problems = Problems(self._out_of_range())
         try:
-            yield from self._requirements()
+            self._validate(problems)
         except RuleError as error:
-            yield Problem("requirements", str(error))
+            problems.append(Problem("requirements", str(error)))
+        return problems
 
     def _broken(self) -> dict[object, str]:
         return {problem.about: problem.message for problem in self._judged() if problem.hard}
 
-    def _refuse(self, tolerated: Mapping[object, str] = MappingProxyType({})) -> None:
-        for about, message in self._broken().items():
+    def _refuse(self, before: Self | None = None) -> None:
+        """Refuses a broken rule, unless it was broken `before` too."""
+        broken = self._broken()
+        tolerated = before._broken() if before and broken else {}
+        for about, message in broken.items():
             if about not in tolerated:
                 raise RuleError(message)
 
@@ -165,6 +176,14 @@ class BaseCharacter(Holder):
             raise RuleError(f"{row} is no longer in {row._LABEL}.")
         return rows[rows.index(row)]
 
+    def _current(self, row: SomeRow) -> SomeRow:
+        return self._now(row) if row in self._rows(row) else row
+
+    def _blank_row(self, kind: type[SomeRow]) -> SomeRow:
+        row = kind({})
+        row._fill(self)
+        return row
+
     def _check_row(self, given: object, kind: type[SomeRow]) -> SomeRow:
         """A row, its title, or its place counted from 1."""
         if isinstance(given, kind):
@@ -176,67 +195,3 @@ class BaseCharacter(Holder):
                 f"{kind._LABEL} has {'more than one' if found else 'no'} row {str(given)[:40]!r}."
             )
         return found[0]
-
-    # A roll makes these changes on a copy, which the character becomes once nothing has been refused.
-
-    def _change(self, verb: str, name: str, amount: Any, at: Option | Row | None = None) -> None:
-        holder: Holder = self._now(at)._copy() if isinstance(at, Row) else self
-        field, subject = holder._FIELDS[name], holder if isinstance(at, Row) else at
-        value = amount
-        if verb != "set":
-            has = vars(holder)[field.attribute][at] if field.index else vars(holder)[field.attribute]
-            low, high = field.get(field.low, self, subject), field.get(field.high, self, subject)
-            value = has + amount if verb == "gain" else has - amount
-            if verb != "spend":
-                value = max(min(low, has), min(value, max(high, has)))
-            elif amount < 0:
-                raise RuleError(f"A cost in {field.label} can't be {amount}.")
-            elif value < low:
-                raise RuleError(f"Not enough {field.label}: this costs {amount} and you have {has}.")
-        else:
-            field.check(value, self, subject)
-        holder._put(
-            field, (name, at.value) if isinstance(at, Option) else (name,), value, saved=verb != "set"
-        )
-        if isinstance(holder, Row):
-            self._put_rows(holder, [holder if row == holder else row for row in self._rows(holder)])
-
-    def _put_rows(self, like: Row | type[Row], rows: Sequence[Row]) -> None:
-        self._put(self._FIELDS[like._LIST], (like._LIST,), rows, saved=True)
-
-    def _add_row(self, kind: type[Row], values: Mapping[str, Any]) -> None:
-        row = kind(values)
-        row._fill(self)
-        self._put_rows(kind, [*self._rows(kind), row])
-
-    def _undo(
-        self, before: Holder, after: Holder, overwritten: Sequence[str], holder: Row | None = None
-    ) -> None:
-        """Takes back what happened from `before` to `after`, and keeps what has happened since."""
-
-        def back(name: str, was: Any, became: Any, has: Any) -> Any:
-            if type(has) is int and (f"{holder._LIST}.{name}" if holder else name) not in overwritten:
-                return has - (became - was)
-            return was if has == became else has
-
-        values = vars(holder or self)
-        for field in before._FIELDS.values():
-            was, became, has = (vars(side)[field.attribute] for side in (before, after, holder or self))
-            if was is became:
-                continue
-            if field.index:
-                values[field.attribute] = MappingProxyType(
-                    {key: back(field.name, was[key], became[key], has[key]) for key in has}
-                )
-            elif field.row:
-                old, new = {row: row for row in was}, {row: row for row in became}
-                rows = [row._copy() for row in has if row in old or row not in new]
-                for row in rows:
-                    if row in old and row in new:
-                        self._undo(old[row], new[row], overwritten, row)
-                for place, row in enumerate(was):
-                    if row not in new:
-                        rows.insert(place, row)
-                values[field.attribute] = tuple(rows)
-            else:
-                values[field.attribute] = back(field.name, was, became, has)

@@ -5,20 +5,29 @@ from __future__ import annotations
 import random
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby, product
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ...limits import DICE, SIDES
+from ....limits import DICE, SIDES
 from .options import Option
 from .values import Item, RuleError, check_text, check_whole
+
+
+class DiceError(RuleError):
+    """The faces that are given don't fit the roll. If there are too few, `faces` are those of the next die."""
+
+    def __init__(self, message: str, faces: Sequence[int] = ()) -> None:
+        super().__init__(message)
+        self.faces = faces
 
 
 class Die:
     """A thrown die. It is the same die, whatever later changes its face."""
 
-    __slots__ = ("extra", "face", "faces", "natural", "serial", "sides", "symbols")
+    __slots__ = ("extra", "face", "faces", "natural", "parent", "serial", "sides", "symbols", "treatments")
 
     def __init__(
         self,
@@ -32,6 +41,8 @@ class Die:
         self.serial, self.faces, self.sides = serial, faces, len(faces)
         self.face, self.natural, self.extra = face, natural, extra
         self.symbols = symbols  # the table whose rows its faces are, by their positions
+        self.parent = -1  # the die that it exploded from
+        self.treatments: tuple[Treatment, ...] = ()  # that it has been through
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Die) and self.serial == other.serial
@@ -49,7 +60,13 @@ class Die:
         return f"<d{self.sides}: {self}>"
 
     def showing(self, face: int, natural: int) -> Die:
-        return Die(self.serial, self.faces, face, natural, self.extra, self.symbols)
+        die = Die(self.serial, self.faces, face, natural, self.extra, self.symbols)
+        die.parent, die.treatments = self.parent, self.treatments
+        return die
+
+    @property
+    def kind(self) -> int | Sequence[int]:
+        return self.sides if isinstance(self.faces, range) else self.faces
 
     def is_on(self, faces: Container[int] | None) -> bool:
         """Whether it shows one of these faces or, if none are named, its top face."""
@@ -95,28 +112,76 @@ def plan_throws(first: int, *handfuls: tuple[int, int]) -> list[tuple[int, list[
     return plan if all(pools for _, pools in plan) else None
 
 
+class Treatment(NamedTuple):
+    """An "explode", a "compound" or a "reroll": each die that is `on` sets off one more throw."""
+
+    kind: str
+    key: tuple[int, int]
+    limit: int
+    on: Container[int] | None
+
+
+class Plenty(list[int | str]):
+    """Given faces, of which a roll may leave some over."""
+
+
 class Cup(list[Die]):
-    """Throws the dice of one roll, and holds every throw in order."""
+    """Throws the dice of one roll, and holds every throw in order. A `site` is for a Tray to go by."""
 
     bits: Callable[[int], int] = staticmethod(random.getrandbits)
+    given: list[int | str] | None = None  # the faces to show; the last one is the next
+    exact = is_rehearsal = by_hand = False
+    values: Mapping[str, Any] = MappingProxyType({})  # that follow-ups have set
+    counts: Mapping[str, int] = MappingProxyType({})  # how often each has been taken
+
+    def load(self, rng: random.Random | None, dice: Iterable[int | str] | None) -> None:
+        if dice is not None:
+            self.given, self.exact, self.by_hand = list(dice)[::-1], not isinstance(dice, Plenty), True
+        elif rng is not None:
+            self.bits = rng.getrandbits
 
     def land(self, faces: Sequence[int], symbols: type[Option] | None) -> int:
-        while (index := self.bits((len(faces) - 1).bit_length())) >= len(faces):
-            pass
-        return faces[index]
+        if self.is_rehearsal:
+            return faces[0]
+        if self.given is None:
+            while (index := self.bits((len(faces) - 1).bit_length())) >= len(faces):
+                pass
+            return faces[index]
+        if not self.given:
+            raise DiceError(f"Too few dice are given: the roll also throws a d{len(faces)}.", faces)
+        given = self.given.pop()
+        face = next((row.position for row in symbols.rows if row == given), given) if symbols else given
+        if type(face) is not int or face not in faces:
+            raise DiceError(f"Die {len(self) + 1} is a d{len(faces)}, which can't show {given}.")
+        return face
 
-    def one(self, faces: Sequence[int], extra: bool = False, symbols: type[Option] | None = None) -> Die:
+    def finish(self) -> None:
+        """The roll has all its dice."""
+        if self.given and self.exact:
+            raise DiceError(f"Too many dice are given: {len(self.given)} more than the roll throws.")
+
+    def one(self, faces: Sequence[int], symbols: type[Option] | None = None) -> Die:
         if len(self) >= DICE:
             raise RuleError(f"One roll can't throw more than {DICE:,} dice.")
         face = self.land(faces, symbols)
-        self.append(die := Die(len(self), faces, face, face, extra, symbols))
+        self.append(die := Die(len(self), faces, face, face, False, symbols))
         return die
 
-    def throw(self, count: int, kind: int | tuple[int, ...], symbols: type[Option] | None = None) -> Pool:
+    def one_by_one(self, count: int, kind: int | tuple[int, ...], symbols: type[Option] | None) -> Pool:
+        if count <= 0:
+            return ()
+        if len(self) + count > DICE:
+            raise RuleError(f"One roll can't throw more than {DICE:,} dice.")
+        faces = faces_of(kind)
+        return [self.one(faces, symbols) for _ in range(count)]
+
+    def throw(
+        self, count: int, kind: int | tuple[int, ...], site: int = 0, symbols: type[Option] | None = None
+    ) -> Pool:
         """`kind` is a number of sides, or the faces."""
         if count <= 0:
             return ()
-        bits, pools = (0, []) if symbols else every_throw(len(self), count, kind)
+        bits, pools = (0, []) if symbols or self.by_hand else every_throw(len(self), count, kind)
         if not pools:
             return self.one_by_one(count, kind, symbols)
         while (pool := pools[self.bits(bits)]) is None:
@@ -124,10 +189,10 @@ class Cup(list[Die]):
         self += pool
         return pool
 
-    def throw_all(self, handfuls: list[tuple[int, int]]) -> Pool:
+    def throw_all(self, handfuls: Sequence[tuple[int, int]], site: int = 0) -> Pool:
         """Throws so many dice of each size, as one pool."""
         start, bits = len(self), self.bits
-        if (plan := plan_throws(start, *handfuls)) is None:
+        if self.by_hand or (plan := plan_throws(start, *handfuls)) is None:
             return [die for count, sides in handfuls for die in self.throw(count, sides)]
         for size, pools in plan:
             while (pool := pools[bits(size)]) is None:
@@ -135,78 +200,60 @@ class Cup(list[Die]):
             self += pool
         return self[start:]
 
-    def one_by_one(self, count: int, kind: int | tuple[int, ...], symbols: type[Option] | None) -> Pool:
-        if len(self) + count > DICE:
-            raise RuleError(f"One roll can't throw more than {DICE:,} dice.")
-        faces = faces_of(kind)
-        return [self.one(faces, False, symbols) for _ in range(count)]
+    def key(self, site: int) -> tuple[int, int]:
+        return site, 0
 
-    def explode(self, pool: Pool, limit: int, on: Container[int] | None = None) -> Pool:
-        dice, wave = list(pool), pool
-        for _ in range(limit):
-            if not (wave := [self.one(die.faces, extra=True) for die in wave if die.is_on(on)]):
-                break
-            dice += wave
-        return dice
+    def more(self, key: tuple[int, int], die: Die) -> Die | None:
+        """The throw that a die sets off."""
+        if self.is_rehearsal:
+            return None
+        later = self.one(die.faces)
+        later.extra, later.parent = True, die.serial
+        return later
 
-    def compound(self, pool: Pool, limit: int, on: Container[int] | None = None) -> Pool:
+    def treat(self, how: Treatment, pool: Pool) -> Pool:
+        """Wave by wave."""
         dice, wave = list(pool), list(enumerate(pool))
-        for _ in range(limit):
-            if not (wave := [(at, self.one(die.faces)) for at, die in wave if die.is_on(on)]):
+        for _ in range(how.limit):
+            wave = [
+                (at, later) for at, die in wave if die.is_on(how.on) and (later := self.more(how.key, die))
+            ]
+            if not wave:
                 break
-            for at, more in wave:
-                dice[at] = dice[at].showing(dice[at].face + more.face, dice[at].natural)
+            for at, later in wave:
+                if how.kind == "explode":
+                    dice.append(later)
+                elif how.kind == "compound":
+                    dice[at] = dice[at].showing(dice[at].face + later.face, dice[at].natural)
+                else:
+                    dice[at] = dice[at].showing(later.face, later.face)
         return dice
 
-    def again(self, die: Die) -> Die:
-        face = self.one(die.faces, False, die.symbols).face
-        return die.showing(face, face)
+    def explode(self, pool: Pool, limit: int, on: Container[int] | None = None, site: int = 0) -> Pool:
+        return self.treat(Treatment("explode", self.key(site), limit, on), pool)
 
-    def reroll(self, pool: Pool, on: Container[int]) -> Pool:
-        return [self.again(die) if die.face in on else die for die in pool]
+    def compound(self, pool: Pool, limit: int, on: Container[int] | None = None, site: int = 0) -> Pool:
+        return self.treat(Treatment("compound", self.key(site), limit, on), pool)
 
-    def finish(self) -> None:
-        """The roll has all its dice."""
+    def reroll(self, pool: Pool, on: Container[int], site: int = 0) -> Pool:
+        return self.treat(Treatment("reroll", self.key(site), 1, on), pool)
 
+    def held(self, name: str, own: Pool) -> Pool:
+        return own
 
-class Plenty(list[int | str]):
-    """Given faces, of which a roll may leave some over."""
-
-
-class LoadedCup(Cup):
-    """Shows the faces that it is given."""
-
-    given: list[int | str]  # the last one is the next
-    exact: bool
-
-    def land(self, faces: Sequence[int], symbols: type[Option] | None) -> int:
-        if not self.given:
-            raise RuleError(f"Too few dice are given: the roll also throws a d{len(faces)}.")
-        given = self.given.pop()
-        face = next((row.position for row in symbols.rows if row == given), given) if symbols else given
-        if type(face) is not int or face not in faces:
-            raise RuleError(f"Die {len(self) + 1} is a d{len(faces)}, which can't show {given}.")
-        return face
-
-    def throw(self, count: int, kind: int | tuple[int, ...], symbols: type[Option] | None = None) -> Pool:
-        return self.one_by_one(count, kind, symbols) if count > 0 else ()
-
-    def throw_all(self, handfuls: list[tuple[int, int]]) -> Pool:
-        return [die for count, sides in handfuls for die in self.throw(count, sides)]
-
-    def finish(self) -> None:
-        if self.given and self.exact:
-            raise RuleError(f"Too many dice are given: {len(self.given)} more than the roll throws.")
+    def bought(self, *names: str) -> Pool:
+        return ()
 
 
-def new_cup(rng: random.Random | None, dice: Iterable[int | str] | None, thrown: Iterable[Die] = ()) -> Cup:
-    if dice is not None:
-        loaded = LoadedCup(thrown)
-        loaded.given, loaded.exact = list(dice)[::-1], not isinstance(dice, Plenty)
-        return loaded
-    cup = Cup(thrown)
-    if rng is not None:
-        cup.bits = rng.getrandbits
+def new_cup(rng: random.Random | None, dice: Iterable[int | str] | None) -> Cup:
+    cup = Cup()
+    cup.load(rng, dice)
+    return cup
+
+
+def rehearsal() -> Cup:
+    cup = Cup()
+    cup.is_rehearsal = cup.by_hand = True
     return cup
 
 
@@ -257,15 +304,14 @@ def runs_of(pool: Pool) -> Sequence[DiceGroup]:
     return [DiceGroup(run[-1], len(run)) for run in runs]
 
 
-def turned(die: Die, face: int) -> Die:
-    if face not in die.faces:
-        raise RuleError(f"A d{die.sides} can't be turned to {face}.")
-    return die.showing(face, die.natural)
-
-
-def with_changed(pool: Pool, changed: Iterable[Die]) -> Pool:
-    by_serial = {die.serial: die for die in changed}
-    return [by_serial.get(die.serial, die) for die in pool]
+def cancelled(pool: Pool, by: Pool) -> Pool:
+    """Each die of `by` takes out the earliest die of the pool that shows its face."""
+    faces, gone = Counter(die.face for die in by), set()
+    for die in sorted(pool, key=hash):
+        if faces[die.face]:
+            faces[die.face] -= 1
+            gone.add(die)
+    return [die for die in pool if die not in gone]
 
 
 def check_picks(label: str, picks: object, offered: Pool, low: int, high: int) -> Pool:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from itertools import product
 from types import MappingProxyType
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
-from ...limits import ITEMS, STORED
+from ....limits import ITEMS, STORED
 from .dice import check_dice
 from .options import Option, check_option
 from .values import RuleError, as_text, check_among, check_flag, check_text, check_whole
@@ -23,6 +23,11 @@ class Problem(NamedTuple):
     about: object
     message: str
     hard: bool = True
+
+
+class Problems(list[Problem]):
+    def add(self, about: object, message: str, hard: bool) -> None:
+        self.append(Problem(tuple(about) if isinstance(about, list) else about, message, hard))
 
 
 class Field:
@@ -41,12 +46,15 @@ class Field:
         index: type[Option] | None = None,
         attribute: str = "",
         late: bool = False,
+        resource: bool = False,
     ) -> None:
         self.name, self.label, self.kind, self.default = name, label, kind, default
         self.low, self.high, self.choices, self.index = low, high, choices, index
         self.attribute = attribute or name
         self.ids = [str(key) for key in index.rows] if index else []
         self.late = late  # its default reads other fields
+        self.resource = resource
+        self.is_ranged = callable(low) or callable(high)
         self.table = kind if isinstance(kind, type) and issubclass(kind, Option) else None
         self.row = kind if isinstance(kind, type) and issubclass(kind, Row) else None
         # Most fields of most characters are untouched. They share this value, and need no checking.
@@ -231,3 +239,6 @@ class Row(Holder):
 
     def to_dict(self) -> dict[str, Any]:
         return self._saved()
+
+
+SomeRow = TypeVar("SomeRow", bound=Row)

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from fractions import Fraction
 from typing import TypeVar
 
-from ...limits import COLLECTION, ITEMS, NUMBER, STORED, TEXT
+from ....limits import COLLECTION, ITEMS, NUMBER, STORED, TEXT
 
 Item = TypeVar("Item")
 
@@ -45,6 +45,18 @@ def check_among(label: str, value: Item, choices: Container[Item]) -> Item:
     if value not in choices:
         raise RuleError(f"{label} can't be {as_text(value)} here.")
     return value
+
+
+def clamp(number: int, low: int, high: int) -> int:
+    return max(low, min(number, high))
+
+
+def quotient(top: Fraction | int, bottom: Fraction | int) -> Fraction:
+    return Fraction(top, bottom) if bottom else Fraction(0)
+
+
+def remainder(top: Exact, bottom: Exact) -> Exact:
+    return top % bottom if bottom else bottom
 
 
 def not_zero(divisor: Exact) -> Exact:
@@ -113,6 +125,10 @@ def item_at(items: Sequence[Item], place: int) -> Item:
     return items[place - 1]
 
 
+def nearest_item(items: Sequence[Item], place: int, otherwise: Item) -> Item:
+    return items[clamp(place, 1, len(items)) - 1] if items else otherwise
+
+
 def any_true(tests: Sequence[bool]) -> bool:
     """Every test is worked out first, since a later one may throw dice or be refused."""
     return True in tests
@@ -130,7 +146,7 @@ def all_but(items: Sequence[Item], others: Sequence[Item]) -> Sequence[Item]:
 def as_text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, list | tuple | range):
+    if isinstance(value, Sequence) and not isinstance(value, str):
         return ", ".join(map(as_text, value))
     return str(getattr(value, "label", value) if isinstance(value, str) else value)
 

@@ -1,0 +1,323 @@
+"""Changes to a character. They are made to a draft and noted in its journal, by which they can be undone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from types import MappingProxyType
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from ....limits import ITEMS, STORED
+from .fields import Field, Holder, Row, SomeRow
+from .options import Option
+from .values import RuleError, clamp
+
+Owner = TypeVar("Owner", bound=Any)
+
+
+class Place(NamedTuple):
+    """A field, an entry of one, a row of a list, or a column of that row."""
+
+    name: str
+    at: Option | Row | None = None
+    column: str = ""
+
+
+class Edit(NamedTuple):
+    """One entry of a journal. For a row that is added, `was` is None; for one that is dropped, its place."""
+
+    place: Place
+    verb: str
+    was: Any
+    became: Any
+    position: int  # of the roll's change that made it
+    cost: bool
+
+
+class Rows(Sequence[Row]):
+    """A list while a draft changes it, so that no change has to copy it."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self.rows = {row: row for row in rows}
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows.values())
+
+    def __contains__(self, row: object) -> bool:
+        return row in self.rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, place: Any) -> Any:
+        return tuple(self)[place]
+
+
+def differences(before: Holder, after: Holder) -> Iterator[tuple[Place, Any, Any]]:
+    """Each place that differs, with both values. A row that one side lacks is None there."""
+    for name, field in before._FIELDS.items():
+        was, became = vars(before)[field.attribute], vars(after)[field.attribute]
+        if was is became:
+            continue
+        if field.row:
+            old, new = Rows(was).rows, Rows(became).rows
+            for row in {**old, **new}:
+                if row not in old or row not in new:
+                    yield Place(name, row), old.get(row), new.get(row)
+                elif old[row] is not new[row]:
+                    for place, one, other in differences(old[row], new[row]):
+                        yield Place(name, new[row], place.name), one, other
+        elif field.index:
+            yield from ((Place(name, key), was[key], became[key]) for key in was if was[key] != became[key])
+        elif was != became:
+            yield Place(name), was, became
+
+
+class Draft(Generic[Owner]):
+    """A working copy of a character. For a follow-up, `earlier` is the draft that its roll came to."""
+
+    def __init__(self, origin: Owner, earlier: Draft[Owner] | None = None) -> None:
+        self.origin = origin
+        self.character = self.now = origin._copy()
+        self.journal: list[Edit] = list(earlier.journal) if earlier else []  # the roll's
+        self.own: list[Edit] = []  # the follow-up's
+        self.log = self.own  # where changes are noted
+        self.undone: list[Edit] = []
+        self.redoing: frozenset[int] | None = frozenset() if earlier else None
+        # The character as the roll last left it, and the places that something else had changed by then.
+        self.left: Owner = earlier.left if earlier else origin
+        self.spoiled: frozenset[Place] = earlier.spoiled if earlier else frozenset()
+        self.position, self.cost = 0, False
+        self.view: Draft[Owner] | None = None  # what a change reads, if later changes have been made already
+        self.order: dict[str, dict[Row, int]] = {}  # of each list, at the start of the change in hand
+        self.opened: dict[str, Field] = {}
+
+    # ---- Places
+
+    def contents(self, name: str) -> Any:
+        """A list or an indexed field, as the draft's own to change."""
+        field, values = self.character._FIELDS[name], vars(self.character)
+        if name not in self.opened:
+            self.opened[name] = field
+            values[field.attribute] = (Rows if field.row else dict)(values[field.attribute])
+        return values[field.attribute]
+
+    def field_of(self, place: Place) -> Field:
+        if isinstance(place.at, Row):
+            return place.at._FIELDS[place.column]
+        return self.character._FIELDS[place.name]
+
+    def read(self, place: Place) -> Any:
+        """None if its row is gone."""
+        if isinstance(place.at, Row):
+            row = self.contents(place.name).rows.get(place.at)
+            return row and vars(row)[self.field_of(place).attribute]
+        return (
+            self.contents(place.name)[place.at]
+            if place.at
+            else vars(self.character)[self.field_of(place).attribute]
+        )
+
+    def write(self, place: Place, value: Any) -> None:
+        holder: Holder = self.character
+        if not isinstance(place.at, Row):
+            values = self.contents(place.name) if place.at else vars(holder)
+            values[place.at or self.field_of(place).attribute] = value
+        elif not place.column:
+            rows = self.contents(place.name).rows
+            rows.pop(place.at, None)
+            rows.update({value: value} if value else {})
+        elif row := self.contents(place.name).rows.get(place.at):
+            holder = self.contents(place.name).rows[row] = row._copy()
+            vars(holder)[self.field_of(place).attribute] = value
+        if self.view:
+            self.view.write(place, value)
+
+    def note(self, place: Place, verb: str, was: Any, became: Any) -> None:
+        self.write(place, became)
+        if was != became:
+            self.log.append(Edit(place, verb, was, became, self.position, self.cost))
+
+    def current(self, row: SomeRow) -> SomeRow:
+        found: SomeRow = (self.view or self).contents(row._LIST).rows.get(row, row)
+        return found
+
+    def ends(self, place: Place) -> tuple[int, int]:
+        field = self.field_of(place)
+        subject = self.contents(place.name).rows[place.at] if place.column else place.at
+        low, high = (field.get(end, self.character, subject) for end in (field.low, field.high))
+        return max(low, -STORED), min(high, STORED)
+
+    # ---- Changes
+
+    def due(self, position: int, cost: bool = False) -> bool:
+        if self.redoing is not None and position not in self.redoing:
+            return False
+        self.log, self.position, self.cost, self.order = self.journal, position, cost, {}
+        later = (
+            [edit for edit in self.journal if edit.position > position and not edit.cost]
+            if self.redoing
+            else []
+        )
+        self.view = self.without(later) if later else None
+        self.now = (self.view or self).character
+        return True
+
+    def change(self, verb: str, name: str, amount: Any, at: Option | Row | None = None) -> None:
+        place = Place(at._LIST, at, name) if isinstance(at, Row) else Place(name, at)
+        field, has, value = self.field_of(place), self.read(place), amount
+        if isinstance(at, Row):
+            if has is None and verb in ("spend", "set"):
+                raise RuleError(f"{at} is no longer in {at._LABEL}.")
+            if has is None:
+                return
+            at = self.contents(place.name).rows[at]
+        if verb == "set":
+            field.check(field.read(field.label_for(at), amount, saved=False), self.character, at)
+        elif field.kind is int:
+            low, high = self.ends(place)
+            if verb == "put":
+                value = clamp(amount, low, high)
+            elif verb != "spend":
+                moved = max(0, amount) if verb == "gain" else min(0, -amount)
+                value = clamp(has + moved, min(low, has), max(high, has))
+            elif amount < 0:
+                raise RuleError(f"A cost in {field.label} can't be {amount}.")
+            elif (value := has - amount) < low:
+                paid = sum(
+                    edit.was - edit.became for edit in self.log if (edit.place, edit.verb) == (place, verb)
+                )
+                raise RuleError(
+                    f"Not enough {field.label}: this costs {amount + paid} and you have {has + paid}."
+                )
+        elif field.choices is not None and amount not in field.get(field.choices, self.character, at):
+            return
+        self.note(place, verb, has, field.read(field.label, value, saved=False))
+        if verb in ("set", "put"):  # that mends a stored value which could not be read
+            holder = self.contents(place.name).rows[at] if place.column else self.character
+            holder._aside.pop((name, at.value) if isinstance(at, Option) else (name,), None)
+
+    def add_row(self, kind: type[Row], columns: Sequence[str], values: Sequence[Any], refuses: bool) -> None:
+        rows = self.contents(kind._LIST)
+        if len(rows) >= ITEMS:
+            raise RuleError(f"{kind._LABEL} can't have more than {ITEMS:,} rows.")
+        row = kind(dict(zip(columns, values, strict=True)))
+        row._fill(self.character)
+        self.note(Place(kind._LIST, row), "add", None, row)
+        for column, field in kind._FIELDS.items():
+            value = vars(row)[field.attribute]
+            if field.choices is not None and not refuses:
+                choices = field.get(field.choices, self.character, row)
+                value = value if value in choices or not choices else choices[0]
+            self.change("set" if refuses else "put", column, value, row)
+
+    def drop_rows(self, rows: Sequence[Row]) -> None:
+        for row in list(rows):
+            has = self.contents(row._LIST).rows
+            if row._LIST not in self.order:
+                self.order[row._LIST] = {each: place for place, each in enumerate(has)}
+            if row in has:
+                self.note(Place(row._LIST, has[row]), "drop", self.order[row._LIST].get(row, len(has)), None)
+
+    def follow(self, every: bool, but: Iterable[Place] = ()) -> None:
+        """A value that was outside its range to begin with is left for the player to mend."""
+        before, left_alone = Draft(self.origin), set(but)
+        places = [place for place in self.ranged(every) if place not in left_alone]
+        for _ in places:
+            noted = len(self.log)
+            for place in places:
+                has, (low, high) = self.read(place), self.ends(place)
+                if low <= high and (has > high or (every and has < low)):
+                    was = before.read(place)
+                    if was is None or was == clamp(was, *before.ends(place)):
+                        self.note(place, "follow", has, clamp(has, low, high))
+            if len(self.log) == noted:
+                break
+
+    def ranged(self, every: bool) -> Iterator[Place]:
+        """The places whose range is worked out."""
+        for name, field in self.character._FIELDS.items():
+            if field.row and every:
+                columns = [key for key, column in field.row._FIELDS.items() if column.is_ranged]
+                yield from (Place(name, row, key) for key in columns for row in self.contents(name))
+            elif field.is_ranged and (every or field.resource):
+                yield from (Place(name, key) for key in (field.index.rows if field.index else [None]))
+
+    def verify(self, mending: bool) -> None:
+        self.finished()._refuse(None if mending else self.origin)
+
+    def finished(self) -> Owner:
+        """The character, in the form in which nothing changes it."""
+        values = vars(self.character)
+        for field in self.opened.values():
+            values[field.attribute] = (tuple if field.row else MappingProxyType)(values[field.attribute])
+        self.opened = {}
+        return self.character
+
+    # ---- Undoing
+
+    def watch(self, label: str, name: str, column: str | None, at: Option | Row | None = None) -> None:
+        """None stands for any column, entry or row."""
+        for place in self.changed_since():
+            if (
+                place.name == name
+                and at in (None, place.at)
+                and (column is None or place.column in ("", column))
+            ):
+                raise RuleError(f"This can't be taken any more: {label} has changed since the roll.")
+
+    def changed_since(self) -> frozenset[Place]:
+        if self.left is not self.origin:
+            self.spoiled = self.spoiled.union(place for place, _, _ in differences(self.left, self.origin))
+            self.left = self.origin
+        return self.spoiled
+
+    def undo(self, *positions: int) -> None:
+        self.redoing = frozenset(positions)
+        self.changed_since()
+        self.undone = [edit for edit in self.journal if edit.position in self.redoing]
+        self.journal = [edit for edit in self.journal if edit.position not in self.redoing]
+        added = {edit.place.at: edit.became._LABEL for edit in self.undone if edit.verb == "add"}
+        for place in self.spoiled:
+            if place.at in added:
+                self.watch(added[place.at], place.name, None, place.at)
+        self.take_back(self.undone, by_amount=True)
+
+    def take_back(self, edits: Sequence[Edit], by_amount: bool) -> None:
+        """A number goes back by the amount of its change, so that what has been paid since stays paid."""
+        dropped: list[Edit] = []
+        for edit, above in zip(reversed(edits), [*reversed(edits[:-1]), None], strict=False):
+            if edit.verb == "drop":
+                dropped.append(edit)
+            elif edit.verb == "add":
+                self.write(edit.place, None)
+            elif type(has := self.read(edit.place)) is int and (by_amount or edit.verb not in ("set", "put")):
+                self.write(edit.place, has - (edit.became - edit.was))
+            else:
+                self.write(edit.place, edit.was)
+            if dropped and not (above and above.verb == "drop" and above.position == edit.position):
+                contents = self.contents(edit.place.name)
+                rows = list(contents)
+                for gone in sorted(dropped, key=lambda gone: gone.was):
+                    rows.insert(gone.was, gone.place.at)
+                contents.rows, dropped = Rows(rows).rows, []
+
+    def without(self, edits: Sequence[Edit]) -> Draft[Owner]:
+        view = Draft(self.finished())
+        view.take_back(edits, by_amount=False)
+        return view
+
+    def mark(self) -> int:
+        return len(self.own)
+
+    def up_to(self, mark: int) -> Owner:
+        return self.without(self.own[mark:]).finished()
+
+    def close(self) -> None:
+        """Undoing by amount may have left a number outside its range."""
+        self.view = None
+        for place in dict.fromkeys(edit.place for edit in self.undone if edit.verb not in ("add", "drop")):
+            if type(has := self.read(place)) is int:
+                self.write(place, clamp(has, *self.ends(place)))
+        self.now = self.finished()
+        if self.redoing is None or self.redoing:
+            self.left = self.character

@@ -1,0 +1,189 @@
+"""The dice of a roll as they lie on the table, for its follow-ups to change."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from copy import copy
+from itertools import groupby
+from typing import Any
+
+from .dice import Cup, Die, Pool, Treatment
+from .options import Option
+from .values import RuleError
+
+
+class Tray(Cup):
+    """Remembers each throw by its site, so that the roll can be worked out anew with the same dice.
+
+    A key is a site and the number of times that this run has passed it before.
+    """
+
+    def __init__(self) -> None:
+        self.values: dict[str, Any] = {}
+        self.counts: dict[str, int] = {}
+        self.throws: dict[tuple[int, int], Pool] = {}  # as they first fell
+        self.earlier: dict[tuple[int, int], Pool] = {}  # those of the run before
+        self.passes: Counter[int] = Counter()
+        self.links: dict[int, dict[tuple[int, int], Die]] = {}  # the throws that each die has set off
+        self.kinds: dict[tuple[int, int], str] = {}  # of the treatment under each key
+        self.loose: list[Die] = []  # those that follow-ups have thrown
+        self.versions: dict[int, tuple[Die, ...]] = {}  # for each change to a die: before it, and after
+        self.dropped: set[int] = set()
+        self.lost: set[int] = set()  # they came of a face that is no longer shown
+        self.pending: set[int] = set()  # they are thrown again when the roll comes to them
+        # Pools that follow-ups have set or added to. Each has its dice, and how many were thrown by then.
+        self.holds: dict[str, tuple[Pool, int]] = {}
+        self.purchases: list[tuple[str, Pool, int]] = []
+
+    def resumed(self, rng: random.Random | None, dice: Iterable[int | str] | None) -> Tray:
+        tray = Tray()
+        tray += self
+        vars(tray).update({name: copy(vars(self)[name]) for name in vars(tray)}, pending=set())
+        tray.links = {serial: dict(links) for serial, links in self.links.items()}
+        tray.load(rng, dice)
+        return tray
+
+    def rehearsed(self) -> Tray:
+        tray = self.resumed(None, None)
+        tray.is_rehearsal = True
+        return tray
+
+    def begin(self) -> None:
+        """Starts a run of the roll. A throw that it doesn't come to leaves the table."""
+        self.earlier, self.throws, self.passes = self.throws, {}, Counter()
+
+    def key(self, site: int) -> tuple[int, int]:
+        if site <= 0:
+            return 0, len(self.kinds)
+        self.passes[site] += 1
+        return site, self.passes[site] - 1
+
+    def current(self, die: Die) -> Die | None:
+        """The die as it lies now, before any treatment."""
+        if die.serial in self.dropped or die.serial in self.lost:
+            return None
+        if die.serial in self.pending:
+            self.pending.remove(die.serial)
+            face = self.one(die.faces, die.symbols).face
+            self.show(self.current(die) or die, face, face)
+        return self.versions.get(die.serial, self[die.serial : die.serial + 1])[-1]
+
+    def show(self, die: Die, face: int, natural: int) -> None:
+        changed = self[die.serial].showing(face, natural)
+        self.versions[die.serial] = (*self.versions.get(die.serial, ()), die, changed)
+
+    def cut(self, serial: int) -> None:
+        """Takes away what the die has set off."""
+        for later in self.links.pop(serial, {}).values():
+            self.lost.add(later.serial)
+            self.cut(later.serial)
+
+    # ---- Throwing
+
+    def throw(
+        self, count: int, kind: int | tuple[int, ...], site: int = 0, symbols: type[Option] | None = None
+    ) -> Pool:
+        key = self.key(site)
+        pool = self.earlier.get(key, ())
+        if not pool or len(pool) != count or pool[0].kind != kind:
+            pool = self.one_by_one(count, kind, symbols)
+        if site > 0:
+            self.throws[key] = pool
+        else:
+            self.loose += pool
+        return [die for first in pool if (die := self.current(first))]
+
+    def throw_all(self, handfuls: Sequence[tuple[int, int]], site: int = 0) -> Pool:
+        return [die for count, sides in handfuls for die in self.throw(count, sides, site)]
+
+    def more(self, key: tuple[int, int], die: Die) -> Die | None:
+        links = self.links.setdefault(die.serial, {})
+        if key not in links and (thrown := super().more(key, die)):
+            links[key] = thrown
+        return self.current(links[key]) if key in links else None
+
+    def treat(self, how: Treatment, pool: Pool) -> Pool:
+        """Each die notes the treatment, with what is left of the limit, in case a follow-up holds it."""
+        left = dict.fromkeys((die.serial for die in pool), how.limit)
+        self.kinds[how.key], noted = how.kind, []
+        for die in super().treat(how, pool):
+            if die.serial not in left:
+                left[die.serial] = left[die.parent] - 1
+            noted.append(copy(die))
+            noted[-1].treatments += (how._replace(limit=left[die.serial]),)
+        return noted
+
+    # ---- What follow-ups do
+
+    def throw_again(self, dice: Pool) -> None:
+        """Dice that may set off others wait for the roll's own order, in which those come right after them."""
+        for die in dice:
+            self.cut(die.serial)
+            self.pending.add(die.serial)
+        if not any(die.treatments for die in dice):
+            for die in dice:
+                self.current(die)
+
+    def throw_all_again(self) -> None:
+        for serial in list(self.links):
+            self.cut(serial)
+        self.pending.update(range(len(self)))
+
+    def has_dice(self) -> bool:
+        pools = [*self.throws.values(), *(pool for _, pool, _ in self.purchases)]
+        return any(die.serial not in self.dropped for pool in pools for die in pool)
+
+    def turn(self, die: Die, face: int) -> None:
+        if face not in die.faces:
+            raise RuleError(f"A d{die.sides} can't be turned to {face}.")
+        if face != die.face:
+            self.cut(die.serial)
+            self.show(die, face, die.natural)
+
+    def turn_toward(self, die: Die, face: int) -> None:
+        if isinstance(die.faces, range):
+            self.turn(die, max(1, min(face, die.sides)))
+        else:
+            self.turn(die, min(sorted(die.faces), key=lambda own: abs(own - face)))
+
+    def drop(self, dice: Pool) -> None:
+        for die in dice:
+            self.cut(die.serial)
+            self.dropped.add(die.serial)
+
+    def count_taken(self, follow_up: str) -> None:
+        self.counts[follow_up] = self.counts.get(follow_up, 0) + 1
+
+    def keep(self, name: str, value: object) -> None:
+        self.values[name] = value
+
+    def forget(self, name: str) -> None:
+        self.values.pop(name, None)
+        self.holds.pop(name, None)
+
+    def hold(self, name: str, pool: Pool) -> None:
+        self.holds[name] = pool, len(self)
+
+    def held(self, name: str, own: Pool) -> Pool:
+        return self.refreshed(*self.holds[name]) if name in self.holds else own
+
+    def buy(self, name: str, pool: Pool) -> None:
+        self.purchases.append((name, pool, len(self)))
+
+    def bought(self, *names: str) -> Pool:
+        pools = [self.refreshed(pool, since) for name, pool, since in self.purchases if name in names]
+        return [die for pool in pools for die in pool]
+
+    def refreshed(self, pool: Pool, since: int) -> Pool:
+        """The same dice as they are now, with those that they have exploded into since they were held."""
+        serials = {die.serial for die in pool}
+        found: dict[int, Die] = {}
+        for treatments, alike in groupby(pool, key=lambda die: die.treatments):
+            dice: Pool = [die for old in alike if old.serial not in found and (die := self.current(old))]
+            for how in treatments:
+                dice = self.treat(how, dice)
+            found.update((die.serial, die) for die in dice if die.serial not in found)
+        later = [die for serial, die in found.items() if serial not in serials and serial >= since]
+        return [*(found[die.serial] for die in pool if die.serial in found), *later]

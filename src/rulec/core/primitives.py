@@ -1,0 +1,84 @@
+"""All that the core asks of a runtime, besides the model's operations.
+
+`cup.keep` is the method `keep` of its first argument, and a name without a dot is a function.
+"""
+
+from typing import Literal, TypeAlias
+
+Primitive: TypeAlias = Literal[
+    # Answers. Each check gives the value in its proper form, or refuses.
+    "is_given",  # (answer)
+    "check_whole",  # (label, answer, low, high)
+    "check_flag", "check_text", "check_dice",  # (label, answer)
+    "check_option",  # (label, answer, Kind)
+    "check_among",  # (label, value, choices)
+    "check_picks",  # (label, answer, dice on offer, low, high)
+    "check_entries",  # (label, answer, defaults, Lambda of a label, an answer and its option)
+    "character.check_row",  # (answer, Kind)
+    # Stand-ins for the operations that refuse, where dice have a say
+    "clamp",  # (x, low, high)
+    "nearest_item",  # (xs, n, what to give if there are no xs)
+    "option_or_first",  # (option, Kind)
+    "quotient", "remainder",  # (x, y): 0 if y is 0
+    "character.blank_row",  # (Kind): a row of defaults that is in no list
+    # Characters
+    "character.frozen",  # (): a copy that never changes; refuses if the character breaks a rule
+    "character.copy",  # (): the same, whatever rules it breaks
+    "problems.add",  # (about, message, hard): `about` is the requirement's number, or a list of that and a row
+    # Dice. A cup serves one attempt, and a follow-up's holds the dice and values that the roll has so far.
+    "new_cup",  # (rng, dice)
+    "rehearsal",  # (): a cup that throws nothing, and whose dice show their first face
+    "cup.resumed",  # (rng, dice): a copy, to go on throwing with
+    "cup.rehearsed",  # (): a copy that throws nothing more
+    "cup.is_rehearsal",  # ()
+    "cup.taken",  # (follow-up): how often
+    "cup.count_taken",  # (follow-up)
+    "cup.keep",  # (name, value): the name has this value from now on
+    "cup.kept",  # (name, own value): what the name has been set to, or else its own value
+    "cup.hold", "cup.held",  # the same for a pool, whose dice go on changing
+    "cup.forget",  # (name): it has its own value again
+    "cup.buy",  # (name, dice): they join the pool of that name
+    "cup.bought",  # (names…): the dice that have joined those pools
+    "cup.throw_again",  # (dice)
+    "cup.throw_all_again",  # ()
+    "cup.has_dice",  # ()
+    "cup.turn",  # (die, face): refuses a face that the die lacks
+    "cup.turn_toward",  # (die, face): takes the nearest face, and of two the lower
+    "cup.drop",  # (dice)
+    # Changes. A draft is a working copy of one character, with a journal of what has been done to it.
+    "new_draft",  # (character)
+    "draft.now",  # (): the character as the change in hand reads it
+    "draft.current",  # (row): that row as the change in hand reads it; if it is gone, as it last was
+    "draft.due",  # (position, is a cost): begins a change of the roll, and tells whether to make it
+    "draft.change",  # (verb, name, amount[, option or row]): "spend" and "set" refuse; "put" is a `set` that doesn't
+    "draft.add_row",  # (Kind, columns, values, refuses): unless it refuses, values stop at their ends
+    "draft.drop_rows",  # (rows)
+    "draft.follow",  # (all numbers): resources, or all numbers, follow their ranges
+    "draft.verify",  # (mending): refuses a broken rule; unless mending, only one that held before
+    "draft.watch",  # (label, name, column[, option or row]): refuses if something else has changed that place
+    "draft.undo",  # (positions…): takes back those changes of the roll, which are then due again
+    "draft.mark",  # (): how many changes of its own the follow-up has made so far
+    "draft.up_to",  # (mark): the character without the later ones of those
+    # A roll that has been made
+    "roll.character",  # (): as it was at the throw
+    "roll.cup",  # ()
+    "roll.reopen",  # (): a draft of the character as it is; refuses unless the roll is open
+    "roll.again",  # (cup): the roll as it is worked out anew with that cup
+    "roll.settle",  # (draft): the roll takes that draft as its outcome
+    "roll.before",  # (position, keeping costs): the character without the roll's changes from there on
+    "character.current",  # (row): that row as this character has it; if it is gone, as it last was
+    "roll.tell",  # (text): adds a follow-up's sentence
+    "roll.commit",  # (opens): the character becomes its draft, if it has one, and the roll is the open one
+    # What each result was made from
+    "trace.thrown",  # (name, label, first site, last site): the let that threw the dice of those sites
+    "trace.line",  # (name, label, text, is a result)
+    "trace.term",  # (amount, source, is just that source): a part of the latest line's sum
+    "trace.among",  # (pool): gives it back, and notes it for the `hits` or `best` that encloses this
+    "trace.hits", "trace.best",  # (pool): gives it back, and marks its dice and the others among them
+    # Stored data, on its way to today's rules. A path is a field, or a field and an entry.
+    "stored.version",  # ()
+    "stored.rows",  # (list): the stored data of each of its rows
+    "stored.has",  # (path)
+    "stored.move",  # (target, sources): moves the first source that is stored
+    "stored.derive",  # (target, sources, Lambda): if a source is stored, stores what the formula gives
+]  # fmt: skip

@@ -1,0 +1,138 @@
+"""What a roll takes in from one that it builds on, under the names that it gives to those things."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from .character import ROW, Slot
+from .expressions import Apply, Constant, Expr, Local, Op, Taken
+from .steps import (
+    AddDice,
+    Ask,
+    Assign,
+    Block,
+    ForEach,
+    Let,
+    Require,
+    Say,
+    Step,
+    Turn,
+    Use,
+    When,
+    all_steps,
+    rewritten,
+)
+from .types import FLAG, TEXT, Number
+
+if TYPE_CHECKING:
+    from .rolls import FollowUp
+
+
+def answerable(steps: Iterable[Step]) -> tuple[Slot, ...]:
+    """The asks among the steps, with each let that they read written out."""
+    lets: dict[str, Expr] = {}
+
+    def written_out(expr: Expr) -> Expr:
+        return expr.substituted({name: written_out(lets[name]) for name in expr.locals if name in lets})
+
+    slots = []
+    for step in all_steps(steps):
+        if isinstance(step, Let):
+            lets[step.name] = step.value
+        elif isinstance(step, Ask):
+            slots.append(step.slot.rewritten(written_out) if lets else step.slot)
+    return tuple(slots)
+
+
+def _renamed(step: Step, names: Mapping[str, Expr]) -> Step:
+    if not names:
+        return step
+    if isinstance(step, Turn | ForEach | Ask):
+        bound = step.slot.key if isinstance(step, Ask) else step.item
+        names = {name: value for name, value in names.items() if name != bound}
+    step = rewritten(step, lambda expr: expr.substituted(names))
+    if isinstance(step, Block):
+        return replace(step, steps=tuple(_renamed(inner, names) for inner in step.steps))
+    if isinstance(step, Assign) and isinstance(target := names.get(step.target.name), Local):
+        return replace(step, target=target)
+    if isinstance(step, AddDice) and isinstance(pool := names.get(step.pool.name), Local):
+        return replace(step, pool=pool)
+    return step
+
+
+def _new_names(use: Use) -> dict[str, Expr]:
+    types = {slot.name: slot.type for slot in use.roll.inputs} | {
+        n: let.type for n, let in use.roll.lets.items()
+    }
+    names: dict[str, Expr] = {old: Local(types[old], new) for old, new in use.names if old != new}
+    if use.name:
+        names |= {Taken.local(each.name): Constant(Number(0, 0), 0) for each in use.roll.follow_ups}
+    return names
+
+
+def _allowed(slot: Slot, value: Expr) -> Iterator[Require]:
+    """What its type can't tell about an argument: the choices, and the ends that are worked out."""
+    limits: dict[Op, Expr | None] = {"contains": slot.choices, ">=": slot.low, "<=": slot.high}
+    words = Constant(TEXT, f"{slot.label} can't be "), Apply(TEXT, "show", (value,)), Constant(TEXT, " here.")
+    for op, limit in limits.items():
+        if limit and not slot.index and (op == "contains" or not isinstance(limit, Constant)):
+            yield Require(Apply(FLAG, op, (value, limit)), Apply(TEXT, "text", words), False)
+
+
+class _Bringer:
+    def __init__(self, use: Use) -> None:
+        self.use, self.names, self.given = use, dict(use.names), dict(use.arguments)
+        self.locals = _new_names(use)
+
+    def let(self, let: Let) -> Iterator[Step]:
+        use, name, value = self.use, self.names[let.name], self.given.get(let.name, let.value)
+        if use.name:
+            label = f"{use.label} {let.label[0].lower()}{let.label[1:]}"
+            let = replace(let, label=label, result=False, style="")
+        if not (isinstance(value, Local) and value.name == name):  # or else it is this roll's own local
+            yield replace(let, name=name, value=value, origin=let.origin or use.roll.name)
+
+    def ask(self, step: Ask) -> Iterator[Step]:
+        slot = step.slot
+        if slot.name not in self.names or (slot.name == ROW and self.use.roll.list):
+            return
+        if slot.name in self.given or self.use.name:
+            default = Apply(slot.type, "fill", (slot.default,)) if slot.index else slot.default
+            yield from self.let(Let(slot.name, slot.label, default, slot.type, span=self.use.span))
+            if slot.name in self.given:
+                for check in _allowed(slot, Local(slot.type, self.names[slot.name])):
+                    yield replace(check, span=self.use.span)
+        else:
+            yield replace(step, slot=replace(slot, name=self.names[slot.name], role="ask"))
+
+    def steps(self, steps: Iterable[Step]) -> Iterator[Step]:
+        for step in steps:
+            if isinstance(step, When):
+                if inner := tuple(self.steps(step.steps)):
+                    yield replace(step, steps=inner, condition=step.condition.substituted(self.locals))
+                continue
+            step = _renamed(step, self.locals)
+            if isinstance(step, Ask):
+                yield from self.ask(step)
+            elif isinstance(step, Let):
+                yield from self.let(step)
+            elif not (isinstance(step, Say) and self.use.name):
+                yield step
+
+
+def brought_steps(use: Use) -> tuple[Step, ...]:
+    steps = tuple(_Bringer(use).steps(use.roll.inlined))
+    return (When(steps, use.when, span=use.span),) if use.when else steps
+
+
+def brought_follow_ups(use: Use) -> Iterator["FollowUp"]:
+    renamed = _new_names(use)
+    for follow_up in () if use.name else use.roll.follow_ups:
+        own = {step.name for step in follow_up.steps if isinstance(step, Let)}
+        own.update(slot.name for slot in follow_up.asks)
+        if names := {name: value for name, value in renamed.items() if name not in own}:
+            steps = tuple(_renamed(step, names) for step in follow_up.steps)
+            follow_up = replace(
+                follow_up, steps=steps, when=follow_up.when and follow_up.when.substituted(names)
+            )
+        yield follow_up

@@ -1,0 +1,212 @@
+"""The lines of a roll, an action or a follow-up, as they are written. docs/laws.md says what they mean."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal, TypeAlias, assert_never
+
+from ..diagnostics import Span
+from .character import Slot
+from .expressions import ROLLER, Expr, Local
+from .types import Type
+
+if TYPE_CHECKING:
+    from .rolls import Roll
+
+
+@dataclass(frozen=True)
+class Written:
+    span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Ask(Written):
+    """An input or an ask."""
+
+    slot: Slot
+
+
+@dataclass(frozen=True)
+class Let(Written):
+    name: str
+    label: str
+    value: Expr
+    type: Type  # of the local: wider than the value's, if follow-ups can change it
+    result: bool = False
+    style: str = ""  # "tracker" sends it to the turn tracker; "hidden" keeps it off the chat card
+    doc: str = ""
+    origin: str | None = None  # in `Roll.inlined`, the roll that it comes from, if that is another
+
+
+@dataclass(frozen=True)
+class Require(Written):
+    condition: Expr
+    message: Expr
+    explained: bool = True  # the message is the designer's
+
+
+@dataclass(frozen=True)
+class Say(Written):
+    """A sentence of the roll's text. Empty ones are left out, and a full stop is put between two."""
+
+    text: Expr
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a change goes: a field of `owner`, an entry `key` of one, or a column of the `row`."""
+
+    name: str
+    key: Expr | None = None
+    row: Expr | None = None
+    owner: Expr = ROLLER
+
+
+@dataclass(frozen=True)
+class Change(Written):
+    verb: Literal["spend", "gain", "lose", "set"]
+    place: Place
+    value: Expr
+
+
+@dataclass(frozen=True)
+class AddRow(Written):
+    list: str
+    columns: tuple[str, ...]
+    values: tuple[Expr, ...]
+    owner: Expr = ROLLER
+
+
+@dataclass(frozen=True)
+class DropRows(Written):
+    list: str
+    rows: Expr
+    owner: Expr = ROLLER
+
+
+@dataclass(frozen=True)
+class Assign(Written):
+    """A follow-up gives a new value to an input, an ask or a let of its roll."""
+
+    target: Local
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Reroll(Written):
+    dice: Expr | None  # None for the whole roll
+
+
+@dataclass(frozen=True)
+class Turn(Written):
+    """In `face`, the local `item` is the die. For a symbol die, `face` is the position of a row."""
+
+    dice: Expr
+    item: str
+    face: Expr
+
+
+@dataclass(frozen=True)
+class DropDice(Written):
+    dice: Expr
+
+
+@dataclass(frozen=True)
+class AddDice(Written):
+    dice: Expr
+    pool: Local
+
+
+@dataclass(frozen=True)
+class When(Written):
+    """A `when` block, or one line that ends in `when`. The condition is read once."""
+
+    steps: tuple["Step", ...]
+    condition: Expr
+
+
+@dataclass(frozen=True)
+class ForEach(Written):
+    steps: tuple["Step", ...]
+    items: Expr
+    item: str
+
+
+@dataclass(frozen=True)
+class Use(Written):
+    """`use roll(…)` or, with a `name`, `let name = roll(…) when …`.
+
+    `arguments` answer the other roll's inputs and asks, or stand in for its lets. `names` tells what each
+    of its locals is called here. It is `altered` if this roll stands in for a let, or has follow-ups that
+    widen what its locals can hold: `roll` then has the types that hold here, and is otherwise the game's.
+    """
+
+    roll: "Roll" = field(repr=False)
+    arguments: tuple[tuple[str, Expr], ...]
+    names: tuple[tuple[str, str], ...]
+    altered: bool = False
+    name: str = ""
+    label: str = ""
+    when: Expr | None = None
+
+
+CharacterChange: TypeAlias = Change | AddRow | DropRows
+DiceChange: TypeAlias = Reroll | Turn | DropDice | AddDice
+Block: TypeAlias = When | ForEach
+Step: TypeAlias = Ask | Let | Require | Say | CharacterChange | Assign | DiceChange | Block | Use
+
+
+def all_steps(steps: Iterable[Step]) -> Iterator[Step]:
+    """Each step, and those inside its blocks."""
+    for step in steps:
+        yield step
+        if isinstance(step, Block):
+            yield from all_steps(step.steps)
+
+
+def rewritten(step: Step, change: Callable[[Expr], Expr]) -> Step:
+    """The step with `change` made to each of its own expressions, in the order that they are worked out."""
+    match step:
+        case Ask(slot):
+            return replace(step, slot=slot.rewritten(change))
+        case Let() | Assign():
+            return replace(step, value=change(step.value))
+        case Require(condition, message):
+            return replace(step, condition=change(condition), message=change(message))
+        case Say(text):
+            return replace(step, text=change(text))
+        case Change(_, place, value):
+            value = change(value)
+            place = replace(place, key=place.key and change(place.key), row=place.row and change(place.row))
+            return replace(step, place=place, value=value)
+        case AddRow():
+            return replace(step, values=tuple(map(change, step.values)))
+        case DropRows():
+            return replace(step, rows=change(step.rows))
+        case Reroll(dice):
+            return replace(step, dice=dice and change(dice))
+        case Turn(dice, _, face):
+            return replace(step, dice=change(dice), face=change(face))
+        case DropDice() | AddDice():
+            return replace(step, dice=change(step.dice))
+        case When():
+            return replace(step, condition=change(step.condition))
+        case ForEach():
+            return replace(step, items=change(step.items))
+        case Use(_, arguments):
+            when = step.when and change(step.when)
+            return replace(step, when=when, arguments=tuple((key, change(value)) for key, value in arguments))
+        case _:
+            assert_never(step)
+
+
+def expressions_of(*steps: Step) -> list[Expr]:
+    """Their own expressions, without those of the steps inside a block."""
+    found: list[Expr] = []
+
+    def noted(expr: Expr) -> Expr:
+        found.append(expr)
+        return expr
+
+    for step in steps:
+        rewritten(step, noted)
+    return found
