@@ -54,12 +54,12 @@ class Build:
                     "Check the defaults, and the values in prose.",
                 )
             ]
-        for about, message in character._broken().items():
-            if isinstance(about, tuple):
+        for about, message in self.engine.problems(character):
+            if isinstance(about, str):
                 found.append(
                     Diagnostic(
                         f"a default is outside its range: {message}",
-                        game.fields[about[1][0]].span,
+                        game.fields[about].span,
                         "Change the default or the range.",
                     )
                 )

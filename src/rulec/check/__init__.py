@@ -21,6 +21,7 @@ from .character.rules import build_rule, build_value
 from .character.thresholds import build_threshold
 from .context import Context, Declaration, Symbol
 from .expressions.operators import check_expression
+from .rolls.rolls import build_roll
 from .sources import Gatherer, Reader
 from .system import read_system
 
@@ -63,6 +64,8 @@ def _build(context: Context, declaration: Declaration[Any]) -> object:
             return build_value(context, declaration)
         case ast.Rule():
             return build_rule(context, declaration)
+        case ast.Roll():
+            return build_roll(context, declaration)
         case ast.Threshold():
             return build_threshold(context, declaration)
     return stored_type(context, declaration)

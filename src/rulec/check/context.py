@@ -7,6 +7,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 
 from .. import limits
 from ..diagnostics import Diagnostic, Span, closest, listed
+from ..flow import Store
 from ..model import UNKNOWN, Constant, Expr, Local, Rule, Slot, Table, Type
 from ..syntax import Node, Parsed, Word, ast
 
@@ -85,7 +86,7 @@ class Context:
         self.lengths: dict[str, Expr] = {}  # of the numbered fields whose length is worked out
         self.slots: dict[str, Slot] = {}
         self.rules: dict[str, Rule] = {}
-        self.wordings: dict[str, str] = {}  # the rule that holds the texts of a threshold's bands
+        self.store: Store | None = None  # once every field is checked
         self.work: dict[str, tuple[int, int]] = {}  # a rule's depth, and the steps that it can take
         self.unfinished: list[Callable[[], None]] = []  # checks that wait until every rule is built
         self.roll_scopes: dict[str, Scope] = {}  # the names at the end of each roll, for examples and odds
@@ -152,7 +153,7 @@ class Context:
         self.tables[table.name] = table
 
     def built(self, key: str, use: Word | None = None) -> Any:
-        """What the declaration `key` stands for: a Rule, or the type of a field or a column."""
+        """What the declaration `key` stands for: a Rule, a Roll, or the type of a field or a column."""
         declaration = self.declared[key]
         if use:
             self.refer(use, declaration.name.span)
@@ -204,7 +205,6 @@ class Scope:
     drawn_from: Mapping[str, Expr] = field(default_factory=dict)  # the collection of each loop's item
     reserved: frozenset[str] = frozenset()  # locals that a made-up name must avoid
     no_dice: str = ""  # the place that this is, if no dice may be thrown here
-    current: bool = False  # a list's row is read as it is now, not as it was at the throw
     later: frozenset[str] = frozenset()  # names that the roll gives further down
     taken: Callable[[Word], Expr] | None = None  # how often a follow-up has been taken
     stored: Callable[[ast.Name | ast.Dot, Type | None], Expr] | None = None  # in `was`, names mean old data

@@ -12,7 +12,6 @@ from .context import Context, Declaration, option, with_prose
 from .expressions.coercion import condition
 from .expressions.functions import FUNCTIONS
 from .expressions.texts import doc
-from .rolls.rolls import build_roll
 from .words import label_of
 
 
@@ -90,9 +89,9 @@ def check_character(context: Context) -> None:
 
 def check_rolls(context: Context) -> dict[str, Roll]:
     rolls = {}
-    for key, declaration in context.declarations(ast.Roll).items():
+    for key in context.declarations(ast.Roll):
         with context.attempt():
-            rolls[key] = build_roll(context, declaration)
+            rolls[key] = context.built(key)
     return rolls
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from ..model import FLAG, TEXT, Apply, Call, Character, Collection, Constant, Expr, Local, Number, Type
+from ..model import FLAG, TEXT, Apply, Call, Character, Collection, Constant, Expr, Local, Number, Row, Type
 from .primitives import Primitive
 
 
@@ -13,7 +13,7 @@ from .primitives import Primitive
 class Runtime(Type):
     """An object of the runtime. An "answer" is what a caller has given, before it is checked."""
 
-    name: Literal["cup", "draft", "roll", "trace", "stored", "problems", "kind", "answer", "nothing"]
+    name: Literal["cup", "tray", "draft", "roll", "trace", "stored", "problems", "kind", "answer", "nothing"]
 
 
 NOTHING, ANSWER = Runtime("nothing"), Runtime("answer")
@@ -25,6 +25,7 @@ AGAIN = Local(Runtime("roll"), " again")
 MADE = Local(Runtime("roll"), " roll")
 CHARACTER = Local(Character(), " character")
 CUP = Local(Runtime("cup"), " cup")
+TRAY = Local(Runtime("tray"), " cup")  # the same, as a parameter: the cup of a follow-up
 DRAFT = Local(Runtime("draft"), " draft")
 TRACE = Local(Runtime("trace"), " trace")
 STORED = Local(Runtime("stored"), " old")  # what a `Stored` reads
@@ -91,6 +92,13 @@ class Applied(Expr):
 class Invoke(Applied):
     primitive: Primitive
 
+    @cached_property
+    def fields(self) -> frozenset[str]:
+        kinds = [
+            part.of.list for part in self.arguments if isinstance(part, Kind) and isinstance(part.of, Row)
+        ]
+        return frozenset(kinds).union(*[child.fields for child in self.arguments])
+
 
 MethodKind: TypeAlias = Literal["score", "pay", "apply", "say", "explain", "reopen", "offer", "take"]
 
@@ -140,10 +148,17 @@ class Set:
 
 @dataclass(frozen=True)
 class Do:
-    """A `rehearsal` makes an attempt without dice, so that whatever is refused is refused before any throw."""
-
     expr: Expr
-    rehearsal: bool = False
+
+
+@dataclass(frozen=True)
+class Rehearse:
+    """Makes an attempt without dice, so that whatever is refused is refused before any throw.
+
+    It refuses no more than the attempt itself would, unless that reads `cup.is_rehearsal`.
+    """
+
+    body: tuple["Statement", ...]
 
 
 @dataclass(frozen=True)
@@ -172,7 +187,7 @@ class Return:
     value: Expr
 
 
-Statement: TypeAlias = Set | Do | If | For | Refuse | Return
+Statement: TypeAlias = Set | Do | Rehearse | If | For | Refuse | Return
 
 
 def constant(value: Expr | int | str | tuple[str, ...]) -> Expr:

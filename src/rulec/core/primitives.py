@@ -14,6 +14,7 @@ Primitive: TypeAlias = Literal[
     "check_among",  # (label, value, choices)
     "check_picks",  # (label, answer, dice on offer, low, high)
     "check_entries",  # (label, answer, defaults, Lambda of a label, an answer and its option)
+    "entries",  # (Kind, a value for each of its rows): as an Indexed
     "character.check_row",  # (answer, Kind)
     # Stand-ins for the operations that refuse, where dice have a say
     "clamp",  # (x, low, high)
@@ -38,7 +39,7 @@ Primitive: TypeAlias = Literal[
     "cup.hold", "cup.held",  # the same for a pool, whose dice go on changing
     "cup.forget",  # (name): it has its own value again
     "cup.buy",  # (name, dice): they join the pool of that name
-    "cup.bought",  # (names…): the dice that have joined those pools
+    "cup.bought",  # (name): the dice that have joined that pool
     "cup.throw_again",  # (dice)
     "cup.throw_all_again",  # ()
     "cup.has_dice",  # ()
@@ -55,7 +56,7 @@ Primitive: TypeAlias = Literal[
     "draft.drop_rows",  # (rows)
     "draft.follow",  # (all numbers): resources, or all numbers, follow their ranges
     "draft.verify",  # (mending): refuses a broken rule; unless mending, only one that held before
-    "draft.watch",  # (label, name, column[, option or row]): refuses if something else has changed that place
+    "draft.watch",  # (label, name, column[, option or row]): refuses if something else has changed it; "" is any column
     "draft.undo",  # (positions…): takes back those changes of the roll, which are then due again
     "draft.mark",  # (): how many changes of its own the follow-up has made so far
     "draft.up_to",  # (mark): the character without the later ones of those

@@ -25,6 +25,8 @@ class Entry:
     about: Named
     slots: tuple[Slot, ...]
     body: tuple[Statement, ...]
+    checks: tuple[Statement, ...]  # the part of the body that checks the answers
+    values: tuple[Local, ...]  # that then hold them
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,23 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from ..codegen.python.functions import FunctionPrinter, signature
+from ..codegen.python.library import runtime_namespace
+from ..codegen.python.lines import block, finished
+from ..codegen.python.module import game_source, module_name, module_source
+from ..codegen.python.names import Names
+from ..codegen.python.printer import PythonPrinter
+from ..codegen.python.runtime.dice import DiceError, Die, Plenty
+from ..codegen.python.runtime.rolls import trace_of
+from ..codegen.python.runtime.tracing import RollTrace
+from ..codegen.python.runtime.values import RuleError, as_text
+from ..core.program import Program
 from ..diagnostics import Diagnostic, RulesError
+from ..limits import deep_stack
+from ..lower import lower
 from ..model import Expr, Game, Roll, Settings, Slot
-from .generate import game_lines, module_name, module_source
-from .library import library
-from .lines import unbroken
-from .names import Names
-from .printer import PythonPrinter
-from .runtime.dice import Plenty
-from .runtime.values import RuleError
 
-__all__ = ["Engine", "RuleError", "nested"]
+__all__ = ["DiceError", "Die", "Engine", "Plenty", "RollTrace", "RuleError", "as_text", "nested"]
 
 Faces = Iterable[int | str] | None
 
@@ -39,25 +45,39 @@ class Engine:
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.names = Names(game)
         self.module_name = module_name(game)
+        self._checks: dict[str, Callable[..., tuple[Any, ...]]] = {}
         self._functions: dict[tuple[Expr, str | None], Callable[[Any, Any], Any]] = {}
 
     @cached_property
-    def _lines(self) -> list[str]:
-        return game_lines(self.names)
+    def program(self) -> Program:
+        return lower(self.game)
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.program)
+
+    @cached_property
+    @deep_stack()
+    def _code(self) -> str:
+        return game_source(self.names)
 
     @cached_property
     def source(self) -> str:
-        return module_source(self.game, self._lines)
+        return module_source(self.game, self._code)
 
     @cached_property
     def namespace(self) -> dict[str, Any]:
-        """The module's globals. The game's code runs on the imported runtime, which saves compiling that."""
-        namespace = {**library().namespace, "__name__": self.module_name, "TYPE_CHECKING": False}
-        code = unbroken(["from __future__ import annotations", *self._lines])
+        """The module's globals. The game's part of `source` runs on the imported runtime, which is its other part."""
+        namespace = {**runtime_namespace(), "__name__": self.module_name, "TYPE_CHECKING": False}
         try:
-            exec(compile(code, f"<{self.module_name}>", "exec"), namespace)
+            with deep_stack():
+                exec(
+                    compile(
+                        f"from __future__ import annotations\n{self._code}", f"<{self.module_name}>", "exec"
+                    ),
+                    namespace,
+                )
         except (SyntaxError, MemoryError) as error:
             # This is how Python says that brackets or blocks go deeper than it can read.
             if isinstance(error, SyntaxError) and "too many" not in error.msg:
@@ -86,6 +106,59 @@ class Engine:
         character._take(given, saved=True)
         character._fill(character)
         return character
+
+    def copy(self, character: Any) -> Any:
+        """Another character with the same values and rows, and no open roll."""
+        return character._apart()
+
+    def give(self, character: Any, settings: Settings) -> None:
+        """Replaces values whatever rules that breaks. Rows stay themselves, so an open roll still finds its own."""
+        changed = self.character(settings, character.to_dict())
+        for name in map(self.names.member, self.game.lists):
+            rows = getattr(character, name)
+            vars(changed)[name] = (*rows, *getattr(changed, name)[len(rows) :])
+        character._become(changed)
+
+    def frozen(self, character: Any) -> Any:
+        """The character as a roll finds it. Raises RuleError if it breaks a rule."""
+        return character._freeze()
+
+    def problems(self, character: Any) -> list[tuple[str | int | None, str]]:
+        """Each broken rule's message, with the field that is out of range or the number of the requirement."""
+        broken = character._broken().items()
+        return [
+            (about[1][0] if isinstance(about, tuple) else about if isinstance(about, int) else None, text)
+            for about, text in broken
+        ]
+
+    def value(self, made: Any, roll: Roll, name: str) -> Any:
+        """An input, a let or a result of a roll that has been made."""
+        return getattr(made, self.names.attribute(roll, name))
+
+    def thrown(self, made: Any) -> list[Die]:
+        """Every die as it was thrown, in order."""
+        return list(made._cup)
+
+    def trace(self, made: Any) -> RollTrace:
+        return trace_of(made)
+
+    def checked_inputs(self, character: Any, roll: Roll, settings: Settings) -> tuple[Any, ...]:
+        """The value of each of the roll's inputs. Raises RuleError as the roll would for them."""
+        if roll.name not in self._checks:
+            show, entry = PythonPrinter(self.names), self.program.rolls[roll.name].entry
+            body = FunctionPrinter(show, entry.checks, [slot.name for slot in entry.slots]).lines(
+                entry.checks
+            )
+            body += [f"return ({''.join(f'{show(value)}, ' for value in entry.values)})"]
+            head = f"def checked({', '.join(['character', *signature(show, entry.slots)[1:]])}):"
+            scope = dict(
+                self.namespace
+                if self.game.tables or self.game.rules or self.game.lists
+                else runtime_namespace()
+            )
+            exec(finished(["from __future__ import annotations", *block(head, body)]), scope)
+            self._checks[roll.name] = scope["checked"]
+        return self._checks[roll.name](character, **self._arguments(roll.inputs, settings))
 
     def _arguments(self, slots: Iterable[Slot], settings: Settings) -> dict[str, Any]:
         given = nested(settings)
@@ -149,8 +222,9 @@ class Engine:
                 if roll
                 else {}
             )
-            code = PythonPrinter(self.names, locals=held)(expr)
-            self._functions[key] = eval(f"lambda character, roll: {code}", self.namespace)
+            with deep_stack():
+                code = PythonPrinter(self.names, locals=held)(expr)
+                self._functions[key] = eval(f"lambda character, roll: {code}", self.namespace)
         return self._functions[key]
 
     def evaluate(self, expr: Expr, character: Any = None) -> Any:

@@ -6,8 +6,7 @@ from typing import Any
 
 from ..diagnostics import Diagnostic, RulesError
 from ..model import Apply, Attempt, Call, Column, Example, Expectation, Expr, Field, Given, Local, Prose, Roll
-from . import Engine, RuleError
-from .runtime.values import as_text
+from . import DiceError, Engine, RuleError, as_text
 
 Saved = dict[str, Any]
 
@@ -56,7 +55,7 @@ def play(engine: Engine, example: Example) -> Played:
             # Before the first roll, a default that is worked out follows the fields that are given.
             givens = [earlier for earlier in events if isinstance(earlier, Given)]
             if any(isinstance(earlier, Turn) for earlier in events):
-                _give(character, engine.character(event.settings, character.to_dict()))
+                engine.give(character, event.settings)
             else:
                 character = engine.character(sum((given.settings for given in (*givens, event)), ()))
         elif isinstance(event, Expectation):
@@ -68,15 +67,6 @@ def play(engine: Engine, example: Example) -> Played:
     return Played(example, tuple(events))
 
 
-def _give(character: Any, changed: Any) -> None:
-    """Rows keep their identity, so that the open roll still finds its own."""
-    for field in character._FIELDS.values():
-        if field.row:
-            rows = getattr(character, field.attribute)
-            vars(changed)[field.attribute] = (*rows, *getattr(changed, field.attribute)[len(rows) :])
-    character._become(changed)
-
-
 def _fail(example: Example, event: Attempt | Expectation, what: str, hint: str) -> RulesError:
     return RulesError([Diagnostic(f'the example "{example.title}" does not hold: {what}', event.span, hint)])
 
@@ -84,7 +74,7 @@ def _fail(example: Example, event: Attempt | Expectation, what: str, hint: str) 
 def _attempt(
     engine: Engine, example: Example, attempt: Attempt, character: Any, latest: dict[str, tuple[Roll, Any]]
 ) -> Turn:
-    before = character._copy()
+    before = engine.copy(character)
     roll, earlier = latest["open"] if attempt.follow_up else (engine.game.rolls[attempt.name], None)
     try:
         if attempt.follow_up:
@@ -92,7 +82,7 @@ def _attempt(
         else:
             made = engine.roll(character, roll.name, attempt.inputs, attempt.faces)
     except RuleError as error:
-        about_dice = str(error).startswith(("Too few dice", "Too many dice", "Die "))
+        about_dice = isinstance(error, DiceError)
         if attempt.refused is None or about_dice or attempt.refused.lower() not in str(error).lower():
             hint = (
                 "After `showing`, list every face in the order that the dice are thrown."
@@ -109,7 +99,9 @@ def _attempt(
     if not roll.action:
         latest["open"] = roll, made
     faces = tuple(made.faces[len(earlier.faces) if earlier else 0 :])
-    return Turn(attempt, roll.name, (before, character._copy()), None, made, made.results, str(made), faces)
+    return Turn(
+        attempt, roll.name, (before, engine.copy(character)), None, made, made.results, str(made), faces
+    )
 
 
 def _expect(

@@ -31,6 +31,7 @@ from .character import (
     Table,
     TableColumn,
     TableRow,
+    zero_value,
 )
 from .expressions import (
     ROLLER,
@@ -102,6 +103,7 @@ from .types import (
     Unknown,
     is_pool,
     maybe_empty,
+    or_zero,
 )
 
 __all__ = [
@@ -205,5 +207,7 @@ __all__ = [
     "expressions_of",
     "is_pool",
     "maybe_empty",
+    "or_zero",
     "rewritten",
+    "zero_value",
 ]

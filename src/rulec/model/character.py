@@ -1,13 +1,13 @@
 """Tables, what a character stores, and what follows from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 from ..diagnostics import Span
 from .expressions import Expr, Plain
-from .types import Indexed, Type
+from .types import Dice, Flag, Indexed, Number, Option, Text, Type
 
 ROW = "row"  # the local that holds a list's row in that list's columns, values, requirements and rolls
 
@@ -53,6 +53,14 @@ class Table(Named):
     @cached_property
     def by_id(self) -> dict[str, TableRow]:
         return {row.id: row for row in self.rows}
+
+
+def zero_value(tables: Mapping[str, Table], type: Type) -> Plain:
+    """For a type that has one: see `or_zero`."""
+    if isinstance(type, Option):
+        return tables[type.table].ids[0]
+    zeros: dict[object, Plain] = {Number: 0, Flag: False, Text: "", Dice: "1d6"}
+    return zeros.get(type.__class__, ())
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from .steps import (
     all_steps,
     rewritten,
 )
-from .types import FLAG, TEXT, Number
+from .types import FLAG, TEXT, Number, or_zero
 
 if TYPE_CHECKING:
     from .rolls import FollowUp
@@ -70,7 +70,7 @@ def _new_names(use: Use) -> dict[str, Expr]:
     return names
 
 
-def _allowed(slot: Slot, value: Expr) -> Iterator[Require]:
+def argument_checks(slot: Slot, value: Expr) -> Iterator[Require]:
     """What its type can't tell about an argument: the choices, and the ends that are worked out."""
     limits: dict[Op, Expr | None] = {"contains": slot.choices, ">=": slot.low, "<=": slot.high}
     words = Constant(TEXT, f"{slot.label} can't be "), Apply(TEXT, "show", (value,)), Constant(TEXT, " here.")
@@ -88,7 +88,8 @@ class _Bringer:
         use, name, value = self.use, self.names[let.name], self.given.get(let.name, let.value)
         if use.name:
             label = f"{use.label} {let.label[0].lower()}{let.label[1:]}"
-            let = replace(let, label=label, result=False, style="")
+            type = (use.when and or_zero(let.type)) or let.type
+            let = replace(let, label=label, type=type, result=False, style="")
         if not (isinstance(value, Local) and value.name == name):  # or else it is this roll's own local
             yield replace(let, name=name, value=value, origin=let.origin or use.roll.name)
 
@@ -100,7 +101,7 @@ class _Bringer:
             default = Apply(slot.type, "fill", (slot.default,)) if slot.index else slot.default
             yield from self.let(Let(slot.name, slot.label, default, slot.type, span=self.use.span))
             if slot.name in self.given:
-                for check in _allowed(slot, Local(slot.type, self.names[slot.name])):
+                for check in argument_checks(slot, Local(slot.type, self.names[slot.name])):
                     yield replace(check, span=self.use.span)
         else:
             yield replace(step, slot=replace(slot, name=self.names[slot.name], role="ask"))
@@ -122,7 +123,7 @@ class _Bringer:
 
 def brought_steps(use: Use) -> tuple[Step, ...]:
     steps = tuple(_Bringer(use).steps(use.roll.inlined))
-    return (When(steps, use.when, span=use.span),) if use.when else steps
+    return (When(steps, use.when, use.name, span=use.span),) if use.when else steps
 
 
 def brought_follow_ups(use: Use) -> Iterator["FollowUp"]:

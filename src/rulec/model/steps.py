@@ -122,6 +122,7 @@ class When(Written):
 
     steps: tuple["Step", ...]
     condition: Expr
+    use: str = ""  # in `Roll.inlined`, the name of the roll that is made only then
 
 
 @dataclass(frozen=True)

@@ -114,5 +114,14 @@ def maybe_empty(type: Type) -> Collection:
     return replace(type, fewest=0)
 
 
+def or_zero(type: Type) -> Type | None:
+    """The type that also holds 0, false, the first option or nothing. None if it has no such value."""
+    if isinstance(type, Number):
+        return Number(min(type.low, 0), max(type.high, 0), type.denominator)
+    if isinstance(type, Collection):
+        return maybe_empty(type)
+    return type if isinstance(type, Flag | Text | Dice | Option | Range) else None
+
+
 def is_pool(type: Type) -> TypeGuard[Collection]:
     return isinstance(type, Collection) and isinstance(type.item, Die)

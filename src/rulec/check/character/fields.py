@@ -30,6 +30,7 @@ from ...model import (
     Text,
     Type,
     is_pool,
+    zero_value,
 )
 from ...syntax import Node, Word, ast
 from ..context import Context, Declaration, MistakeError, Scope, allow_options, fail, fail_unknown, option
@@ -43,7 +44,6 @@ from ..expressions.coercion import (
     known,
     mismatch,
     whole,
-    zero_value,
 )
 from ..expressions.dice import forbid_minus
 from ..expressions.names import claim, is_variable
@@ -277,7 +277,7 @@ def _natural_default(kind: Kind, scope: Scope) -> Expr:
     if isinstance(kind.item, Row):
         return Apply(kind.item, "item", (Field(Collection(kind.item), kind.item.list), number(1)))
     if not isinstance(kind.item, Number):
-        return Constant(kind.item, zero_value(scope.context, kind.item))
+        return Constant(kind.item, zero_value(scope.context.tables, kind.item))
     default: Expr = number(0)
     if kind.low and bounds(kind.low).high > 0:
         default = kind.low if bounds(kind.low).low >= 0 else extreme("max", [default, kind.low])

@@ -5,10 +5,10 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import product
 
 from ...diagnostics import Source
-from ...model import DICE, TEXT, Carry, Expr, Flag, Number, Option, Slot, Stored, Text, Type
+from ...model import DICE, TEXT, Carry, Expr, Flag, Number, Option, Slot, Stored, Text, Type, zero_value
 from ...syntax import Node, Word, ast
 from ..context import Context, Declaration, fail, option
-from ..expressions.coercion import check_as, whole, zero_value
+from ..expressions.coercion import check_as, whole
 from ..expressions.functions import dotted
 from ..expressions.names import option_of
 from ..expressions.texts import constant
@@ -104,7 +104,9 @@ class _Reader:
             kind = expected if isinstance(expected, Flag | Text | Option) else Number()
             default = constant(slot.default) if slot and kind.__class__ is type.__class__ else None
             fallback = (
-                default.value if default and not isinstance(kind, Flag) else zero_value(self.context, kind)
+                default.value
+                if default and not isinstance(kind, Flag)
+                else zero_value(self.context.tables, kind)
             )
             return Stored(kind, (*map(str, path), *key)[:2], fallback)
 
@@ -198,7 +200,7 @@ class _Reader:
             ):
                 self.migrations[step] = node
                 continue
-            fallback = zero_value(self.context, slot.item)
+            fallback = zero_value(self.context.tables, slot.item)
             for path in step.sources:
                 copied = Stored(TEXT if slot.item == DICE else slot.item, path, fallback)
                 self.migrations[replace(step, sources=(path,), formula=copied)] = node

@@ -100,4 +100,4 @@ def read_requirement(node: ast.Requirement, scope: Scope) -> Requirement:
     holds, when = condition(stated, scope), condition(node.when, scope) if node.when else None
     measure(scope.context, holds, stated)
     full = test("or", negated(when), holds) if when else holds
-    return Requirement(full, message, isinstance(node, ast.Require), holds, when, node.span)
+    return Requirement(full, message, isinstance(node, ast.Require), holds, when, node.span, bool(written))

@@ -21,6 +21,7 @@ from ...model import (
     TableColumn,
     TableRow,
     Type,
+    zero_value,
 )
 from ...syntax import Node, Word, ast
 from ...syntax.cells import cells, plain_text
@@ -28,7 +29,6 @@ from ...syntax.scanner import scan
 from ...syntax.tree import word
 from ..context import Context, Declaration, MistakeError, fail, fail_unknown, unique
 from ..expressions.arithmetic import bounds, hull, number
-from ..expressions.coercion import zero_value
 from ..expressions.dice import forbid_digits, unthrown
 from ..expressions.names import option_of
 from ..expressions.texts import doc
@@ -325,7 +325,9 @@ def inline_table(context: Context, owner: Word, names: Iterable[Word]) -> str:
             fail(name, f"`{min(twice)}` is listed twice", "Remove one.")
         rows |= found
     columns = base.columns if base else ()
-    blanks = tuple("0d6" if column.type == DICE else zero_value(context, column.type) for column in columns)
+    blanks = tuple(
+        "0d6" if column.type == DICE else zero_value(context.tables, column.type) for column in columns
+    )
     made = tuple(
         row if isinstance(row, TableRow) else TableRow(id, in_words(id), blanks) for id, row in rows.items()
     )

@@ -21,14 +21,14 @@ from ...model import (
     Type,
 )
 from ...syntax import Node, ast
-from ..context import Context, Declaration, MistakeError, Scope, fail, unique
+from ..context import Context, Declaration, MistakeError, Scope, fail
 from ..expressions.arithmetic import bounds, number, test, text
 from ..expressions.coercion import any_of, condition, first_match, fit, known, mismatch, unify, whole
 from ..expressions.dice import DIGIT_DICE, forbid_minus
 from ..expressions.texts import doc, template
 from ..words import describe, in_words, label_of, number_in_words, range_in_words
 from .fields import read_kind
-from .parameters import add_rule, read_parameters
+from .parameters import add_rule, measure, read_parameters
 
 Ends = tuple[int | None, int | None]
 
@@ -195,10 +195,6 @@ def build_threshold(context: Context, declaration: Declaration[ast.Threshold]) -
     if any(band.text for band in bands):
         texts = [band.text or text("") for band in (*tested, last)]
         wording = first_match(list(zip(tests, texts, strict=False)), texts[-1], TEXT)
-        context.wordings[rule.name] = unique(f"{name}_text", context.declared)
-        add_rule(
-            context,
-            replace(rule, name=context.wordings[rule.name], kind="wording", body=wording, doc="", bands=()),
-            name,
-        )
+        measure(context, wording, name)
+        rule = replace(rule, wording=wording)
     return add_rule(context, rule, name)

@@ -1,7 +1,6 @@
 """Makes a value into the kind that its place needs, or says why it can't be."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NoReturn
 
 from ... import limits
@@ -234,37 +233,6 @@ def fit(context: Context, expr: Expr, type: Type, at: Node | Word, what: str = "
 
 def check_as(node: ast.Expression, scope: Scope, type: Type, what: str = "This") -> Expr:
     return fit(scope.context, scope.check(node, type), type, node, what)
-
-
-def zero_value(context: Context, type: Type) -> Plain:
-    """For a type that has one: see `has_zero`."""
-    match type:
-        case Number():
-            return 0
-        case Flag():
-            return False
-        case Text():
-            return ""
-        case Dice():
-            return "1d6"
-        case Option(table):
-            return context.tables[table].ids[0]
-    return ()
-
-
-def has_zero(type: Type) -> bool:
-    return isinstance(type, Number | Flag | Text | Dice | Option | Collection | Range)
-
-
-def unless(context: Context, guard: Expr, expr: Expr, at: Node | Word) -> Expr:
-    """`expr` while the guard holds; otherwise 0, false, the first option or nothing."""
-    value, type = zero_value(context, expr.type), expr.type
-    if not has_zero(type):
-        fail(at, f"{describe(type)} can't be left out", "Take the `when` away, or name this part with `let`.")
-    if isinstance(type, Collection):
-        type = replace(type, fewest=0)
-    zero = number(0) if isinstance(type, Number) else Constant(type, value)
-    return Apply(unify(type, zero.type) or type, "if", (guard, expr, zero))
 
 
 def ranges_in_words(pairs: Plain) -> str:

@@ -56,6 +56,9 @@ FUNCTIONS = {
     "all": Function("all(test for x in xs)", "Whether the test holds for every item."),
     "join": Function("join(pool for x in xs)", "One pool or list made of several.", 1, 99),
     "without": Function("without(xs, ys)", "The xs that are not among the ys.", 2, 2),
+    "cancel": Function(
+        "cancel(a, b)", "Each die of b takes out one die of a that shows the same face.", 2, 2
+    ),
     "sets": Function("sets(pool)", "A group for each face shown, with its `face` and `size`."),
     "runs": Function(
         "runs(pool)", "A group for each stretch of consecutive faces: its top `face` and `size`."
@@ -288,10 +291,12 @@ def _of_collection(
     others = [as_collection(context, other, at)[0] for other, at in zip(others, given[1:], strict=True)]
     if name == "join":
         return concatenated([items, *others], node) if others else flattened(items, type, node)
+    if name == "cancel":
+        items, others = as_pool(context, items, given[0])[0], [as_pool(context, others[0], given[1])[0]]
     if not unify(type, others[0].type) or not isinstance(type.item, Die | Option | Number | Row):
         mismatch(others[0], describe(type), given[1])
-    if isinstance(type.item, Die) and not can_share_dice(items, others[0], scope):
+    if name == "without" and isinstance(type.item, Die) and not can_share_dice(items, others[0], scope):
         ours, theirs = (argument.span.text for argument in given)
         hint = f"To take out a die for each that shows the same face, write `cancel({ours}, {theirs})`."
         fail(name, f"no die of `{theirs}` can be in `{ours}`, so this removes nothing", hint, "cancel")
-    return Apply(replace(type, fewest=0), "without", (items, others[0]))
+    return Apply(replace(type, fewest=0), cast(Op, str(name)), (items, others[0]))

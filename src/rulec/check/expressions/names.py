@@ -105,8 +105,6 @@ def column(scope: Scope, subject: Expr, name: Word) -> Expr:
             found = next(c for c in context.tables[table].columns if c.name == name)
             return Column(found.type, subject, found.name)
     assert isinstance(type, Row)
-    if scope.current and isinstance(subject, Local):
-        subject = Apply(type, "current", (subject,))
     member = context.built(f"{type.list}.{name}", name)
     return call_of(member, subject) if isinstance(member, Rule) else Column(member, subject, str(name))
 

@@ -1,18 +1,17 @@
 """Steps that change something: the character, or in a follow-up the roll."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from ...model import (
-    ROW,
+    AddDice,
     AddRow,
     Apply,
     Assign,
     Change,
-    ChangeDice,
     Collection,
     Column,
-    Constant,
+    DiceChange,
+    DropDice,
     DropRows,
     Expr,
     Field,
@@ -22,16 +21,19 @@ from ...model import (
     Number,
     Option,
     Place,
-    Require,
+    Reroll,
     Row,
     Slot,
     Step,
+    Turn,
     When,
+    all_steps,
+    expressions_of,
     is_pool,
 )
 from ...syntax import Node, Word, ast
 from ..context import Scope, fail
-from ..expressions.arithmetic import binary, bounds, negated, test, text
+from ..expressions.arithmetic import bounds
 from ..expressions.coercion import (
     all_rows,
     as_collection,
@@ -40,44 +42,42 @@ from ..expressions.coercion import (
     condition,
     fit,
     known,
-    shown,
     unify,
     whole,
 )
 from ..expressions.collections import loop, position
 from ..expressions.functions import match_arguments
 from ..expressions.names import THROW_FIRST, item_name
-from ..expressions.texts import joined
-
-EVERYTHING = "*"  # as the pools of a ChangeDice, until the roll's throws are known: `reroll` alone
 
 
 def read_effect(node: ast.Effect, scope: Scope, in_follow_up: bool) -> Step:
-    over, when = node.loop, node.when
-    scope = replace(scope, current=True)
-    wrap: list[Callable[[Step], Step]] = []
+    over, guard = node.loop, None
     if over:
         items, _, item, inner = loop(over.name, over.source, scope.without_dice("a `for`"))
         scope = replace(inner, no_dice=scope.no_dice)
-        wrap.append(lambda step: ForEach((step,), items, item.name))
-    if when:
-        guard = condition(when, scope.without_dice("a `when`"))
-        wrap.append(lambda step: When((step,), guard))
-    # A roll throws all its dice before it changes anything, so `throw_ahead` must be able to move these.
+    if node.when:
+        guard = condition(node.when, scope.without_dice("a `when`"))
+    # A roll throws all its dice before it changes anything.
     if not in_follow_up and (
-        over or (when and guard.fields) or not isinstance(node, ast.Gain | ast.Lose | ast.Set)
+        over or (guard and guard.fields) or not isinstance(node, ast.Gain | ast.Lose | ast.Set)
     ):
         scope = scope.without_dice("this change to the character")
     step = _change(node, scope) if isinstance(node, ast.Adjustment | ast.Set) else _items(node, scope)
-    if isinstance(step, Assign | ChangeDice) and not in_follow_up:
-        fail(
-            node,
-            "only a follow-up can change a roll",
-            'Put this inside `then name "Label" { … }`, or use another `let`.',
-        )
-    for outer in reversed(wrap):
-        step = outer(step)
-    return step
+    step = replace(step, span=node.span)
+    if not in_follow_up:
+        if isinstance(step, Assign | DiceChange):
+            hint = 'Put this inside `then name "Label" { … }`, or use another `let`.'
+            fail(node, "only a follow-up can change a roll", hint)
+        if any(_throws_by_character(expr) for expr in expressions_of(*all_steps([step]))):
+            fail(node, "whether these dice are thrown depends on the character as it changes", THROW_FIRST)
+    step = When((step,), guard, span=node.span) if guard else step
+    return ForEach((step,), items, item.name, span=node.span) if over else step
+
+
+def _throws_by_character(expr: Expr) -> bool:
+    if not (expr.throws and expr.fields and isinstance(expr, Apply)) or expr.op in ("total", "count", "sum"):
+        return False
+    return expr.op in ("if", "and", "or") or any(map(_throws_by_character, expr.arguments))
 
 
 def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
@@ -96,7 +96,7 @@ def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
         if unify(current.type, value.type) != current.type:
             hint = "Set a number or a pool that this roll names itself."
             fail(amount, f"this can be more than `{target.span.text}` is able to hold", hint)
-        return Assign(current.name, value)
+        return Assign(current, value)
     if isinstance(current, Apply) and current.op == "take":  # a numbered field, as far as it is in use
         current = current.arguments[0].children[0]
     key = None
@@ -106,7 +106,7 @@ def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
         key = Local(option, item_name(option, scope))
         current = Apply(current.type.item, "lookup", (current, key))
     place = _place(current, target)
-    label = place_slot(scope, place).label
+    label = _slot_at(scope, place).label
     if node.noun == "set":
         value = (
             check_as(amount, scope, current.type, label)
@@ -121,7 +121,7 @@ def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
         fit(context, value, current.type, amount, label)
     if node.noun == "spend" and bounds(value).high < 0:
         fail(amount, "a cost can't be less than nothing", "Write `gain` to add to it.")
-    change = Change(node.noun, place, value)  # type: ignore[arg-type]
+    change = Change(node.noun, place, value, span=node.span)  # type: ignore[arg-type]
     return ForEach((change,), rows, key.name) if key else change
 
 
@@ -140,7 +140,7 @@ def _place(current: Expr, at: Node) -> Place:
     )
 
 
-def place_slot(scope: Scope, place: Place) -> Slot:
+def _slot_at(scope: Scope, place: Place) -> Slot:
     owner = place.row.type.list if place.row and isinstance(place.row.type, Row) else None
     return scope.context.slot(f"{owner}.{place.name}" if owner else place.name)
 
@@ -149,7 +149,7 @@ def _items(node: ast.Turn | ast.Drop | ast.Add | ast.Reroll, scope: Scope) -> St
     """`turn`, `drop`, `add` and `reroll`."""
     context, subject = scope.context, node.subject
     if subject is None:
-        return ChangeDice("reroll", (EVERYTHING,), text(""))
+        return Reroll(None)
     if isinstance(node, ast.Add) and node.pool is None:
         return _add_row(subject, scope)
     chosen = (scope if node.noun == "add" else scope.without_dice(f"what `{node.noun}` picks")).check(subject)
@@ -168,13 +168,13 @@ def _items(node: ast.Turn | ast.Drop | ast.Add | ast.Reroll, scope: Scope) -> St
         known(pool)
         if not (isinstance(pool, Local) and is_pool(pool.type) and unify(pool.type, type)):
             fail(name, f"`{name}` is not a pool of such dice in this roll", "Name one that `let` throws.")
-        return ChangeDice("add", (pool.name,), dice)
+        return AddDice(dice, pool)
     if not isinstance(node, ast.Turn):
-        return ChangeDice("drop" if node.noun == "drop" else "reroll", (), dice)
+        return DropDice(dice) if isinstance(node, ast.Drop) else Reroll(dice)
     item = Local(die, item_name(die, scope))
     inner = scope.over(item).without_dice("the face that a die is turned to")
     face = _face_of(node.face, inner, die.table) if die.table else whole(node.face, inner)
-    return ChangeDice("turn", (), dice, item.name, face)
+    return Turn(dice, item.name, face)
 
 
 def _face_of(node: ast.Expression, scope: Scope, table: str) -> Expr:
@@ -200,48 +200,3 @@ def _add_row(call: Node, scope: Scope) -> Step:
         for path, value in given
     ]
     return AddRow(str(name), tuple(str(path[0]) for path, _ in given), tuple(values))
-
-
-def throw_ahead(
-    step: Step, named: Callable[[Expr, Expr | None], Expr], at: Node, guard: Expr | None = None
-) -> Step:
-    """For `gain d6 health`: the step, with each throw in its amount replaced by what `named` gives for it."""
-
-    def lifted(expr: Expr) -> Expr:
-        if not expr.throws:
-            return expr
-        if not expr.fields or not isinstance(expr, Apply) or expr.op in ("total", "count", "sum"):
-            return named(expr, guard)
-        if expr.op in ("if", "and", "or"):
-            fail(at, "whether these dice are thrown depends on the character as it changes", THROW_FIRST)
-        return expr.rebuilt(lifted)
-
-    if isinstance(step, When):
-        return replace(step, steps=(throw_ahead(step.steps[0], named, at, step.condition),))
-    if isinstance(step, ForEach):
-        return replace(step, steps=(throw_ahead(step.steps[0], named, at, guard),))
-    return replace(step, value=lifted(step.value)) if isinstance(step, Change) else step
-
-
-def affordable(step: Step, scope: Scope, at: Node) -> Require | None:
-    """A cost as a condition, so that it can be checked before any die is thrown."""
-    if isinstance(step, When) and (inner := affordable(step.steps[0], scope, at)):
-        return replace(inner, condition=test("or", negated(step.condition), inner.condition))
-    if not isinstance(step, Change) or step.verb != "spend" or step.value.throws:
-        return None
-    place, slot = step.place, place_slot(scope, step.place)
-    if slot.low is None:
-        return None
-    has: Expr = Column(slot.item, place.row, place.name) if place.row else Field(slot.type, place.name)
-    low = slot.low.substituted({ROW: place.row} if place.row else {slot.key: place.key} if place.key else {})
-    if place.key:
-        has = Apply(slot.item, "lookup", (has, place.key))
-    needed = (
-        step.value if isinstance(low, Constant) and low.value == 0 else binary("add", step.value, low, at)
-    )
-    cost, left = (shown(scope.context, amount, at) for amount in (step.value, has))
-    return Require(
-        test(">=", has, needed),
-        joined(f"Not enough {slot.label}: this costs ", cost, " and you have ", left, "."),
-        True,
-    )

@@ -9,12 +9,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from ....limits import ITEMS, STORED
 from .fields import Field, Holder, Row, SomeRow
 from .options import Option
-from .values import RuleError, clamp
+from .values import RuleError, clamp_between
 
-Owner = TypeVar("Owner", bound=Any)
+DraftOwner = TypeVar("DraftOwner", bound=Any)
 
 
-class Place(NamedTuple):
+class StoredPlace(NamedTuple):
     """A field, an entry of one, a row of a list, or a column of that row."""
 
     name: str
@@ -22,10 +22,10 @@ class Place(NamedTuple):
     column: str = ""
 
 
-class Edit(NamedTuple):
+class JournalEntry(NamedTuple):
     """One entry of a journal. For a row that is added, `was` is None; for one that is dropped, its place."""
 
-    place: Place
+    place: StoredPlace
     verb: str
     was: Any
     became: Any
@@ -33,7 +33,7 @@ class Edit(NamedTuple):
     cost: bool
 
 
-class Rows(Sequence[Row]):
+class OpenRows(Sequence[Row]):
     """A list while a draft changes it, so that no change has to copy it."""
 
     def __init__(self, rows: Iterable[Row]) -> None:
@@ -52,42 +52,46 @@ class Rows(Sequence[Row]):
         return tuple(self)[place]
 
 
-def differences(before: Holder, after: Holder) -> Iterator[tuple[Place, Any, Any]]:
+def differences_between(before: Holder, after: Holder) -> Iterator[tuple[StoredPlace, Any, Any]]:
     """Each place that differs, with both values. A row that one side lacks is None there."""
     for name, field in before._FIELDS.items():
         was, became = vars(before)[field.attribute], vars(after)[field.attribute]
         if was is became:
             continue
         if field.row:
-            old, new = Rows(was).rows, Rows(became).rows
+            old, new = OpenRows(was).rows, OpenRows(became).rows
             for row in {**old, **new}:
                 if row not in old or row not in new:
-                    yield Place(name, row), old.get(row), new.get(row)
+                    yield StoredPlace(name, row), old.get(row), new.get(row)
                 elif old[row] is not new[row]:
-                    for place, one, other in differences(old[row], new[row]):
-                        yield Place(name, new[row], place.name), one, other
+                    for place, one, other in differences_between(old[row], new[row]):
+                        yield StoredPlace(name, new[row], place.name), one, other
         elif field.index:
-            yield from ((Place(name, key), was[key], became[key]) for key in was if was[key] != became[key])
+            yield from (
+                (StoredPlace(name, key), was[key], became[key]) for key in was if was[key] != became[key]
+            )
         elif was != became:
-            yield Place(name), was, became
+            yield StoredPlace(name), was, became
 
 
-class Draft(Generic[Owner]):
+class CharacterDraft(Generic[DraftOwner]):
     """A working copy of a character. For a follow-up, `earlier` is the draft that its roll came to."""
 
-    def __init__(self, origin: Owner, earlier: Draft[Owner] | None = None) -> None:
+    def __init__(self, origin: DraftOwner, earlier: CharacterDraft[DraftOwner] | None = None) -> None:
         self.origin = origin
         self.character = self.now = origin._copy()
-        self.journal: list[Edit] = list(earlier.journal) if earlier else []  # the roll's
-        self.own: list[Edit] = []  # the follow-up's
+        self.journal: list[JournalEntry] = list(earlier.journal) if earlier else []  # the roll's
+        self.own: list[JournalEntry] = []  # the follow-up's
         self.log = self.own  # where changes are noted
-        self.undone: list[Edit] = []
+        self.undone: list[JournalEntry] = []
         self.redoing: frozenset[int] | None = frozenset() if earlier else None
         # The character as the roll last left it, and the places that something else had changed by then.
-        self.left: Owner = earlier.left if earlier else origin
-        self.spoiled: frozenset[Place] = earlier.spoiled if earlier else frozenset()
+        self.left: DraftOwner = earlier.left if earlier else origin
+        self.spoiled: frozenset[StoredPlace] = earlier.spoiled if earlier else frozenset()
         self.position, self.cost = 0, False
-        self.view: Draft[Owner] | None = None  # what a change reads, if later changes have been made already
+        self.view: CharacterDraft[DraftOwner] | None = (
+            None  # what a change reads, if later changes have been made already
+        )
         self.order: dict[str, dict[Row, int]] = {}  # of each list, at the start of the change in hand
         self.opened: dict[str, Field] = {}
 
@@ -98,15 +102,15 @@ class Draft(Generic[Owner]):
         field, values = self.character._FIELDS[name], vars(self.character)
         if name not in self.opened:
             self.opened[name] = field
-            values[field.attribute] = (Rows if field.row else dict)(values[field.attribute])
+            values[field.attribute] = (OpenRows if field.row else dict)(values[field.attribute])
         return values[field.attribute]
 
-    def field_of(self, place: Place) -> Field:
+    def field_of(self, place: StoredPlace) -> Field:
         if isinstance(place.at, Row):
             return place.at._FIELDS[place.column]
         return self.character._FIELDS[place.name]
 
-    def read(self, place: Place) -> Any:
+    def read(self, place: StoredPlace) -> Any:
         """None if its row is gone."""
         if isinstance(place.at, Row):
             row = self.contents(place.name).rows.get(place.at)
@@ -117,7 +121,7 @@ class Draft(Generic[Owner]):
             else vars(self.character)[self.field_of(place).attribute]
         )
 
-    def write(self, place: Place, value: Any) -> None:
+    def write(self, place: StoredPlace, value: Any) -> None:
         holder: Holder = self.character
         if not isinstance(place.at, Row):
             values = self.contents(place.name) if place.at else vars(holder)
@@ -132,16 +136,16 @@ class Draft(Generic[Owner]):
         if self.view:
             self.view.write(place, value)
 
-    def note(self, place: Place, verb: str, was: Any, became: Any) -> None:
+    def note(self, place: StoredPlace, verb: str, was: Any, became: Any) -> None:
         self.write(place, became)
         if was != became:
-            self.log.append(Edit(place, verb, was, became, self.position, self.cost))
+            self.log.append(JournalEntry(place, verb, was, became, self.position, self.cost))
 
     def current(self, row: SomeRow) -> SomeRow:
         found: SomeRow = (self.view or self).contents(row._LIST).rows.get(row, row)
         return found
 
-    def ends(self, place: Place) -> tuple[int, int]:
+    def ends(self, place: StoredPlace) -> tuple[int, int]:
         field = self.field_of(place)
         subject = self.contents(place.name).rows[place.at] if place.column else place.at
         low, high = (field.get(end, self.character, subject) for end in (field.low, field.high))
@@ -163,7 +167,7 @@ class Draft(Generic[Owner]):
         return True
 
     def change(self, verb: str, name: str, amount: Any, at: Option | Row | None = None) -> None:
-        place = Place(at._LIST, at, name) if isinstance(at, Row) else Place(name, at)
+        place = StoredPlace(at._LIST, at, name) if isinstance(at, Row) else StoredPlace(name, at)
         field, has, value = self.field_of(place), self.read(place), amount
         if isinstance(at, Row):
             if has is None and verb in ("spend", "set"):
@@ -176,10 +180,10 @@ class Draft(Generic[Owner]):
         elif field.kind is int:
             low, high = self.ends(place)
             if verb == "put":
-                value = clamp(amount, low, high)
+                value = clamp_between(amount, low, high)
             elif verb != "spend":
                 moved = max(0, amount) if verb == "gain" else min(0, -amount)
-                value = clamp(has + moved, min(low, has), max(high, has))
+                value = clamp_between(has + moved, min(low, has), max(high, has))
             elif amount < 0:
                 raise RuleError(f"A cost in {field.label} can't be {amount}.")
             elif (value := has - amount) < low:
@@ -202,7 +206,7 @@ class Draft(Generic[Owner]):
             raise RuleError(f"{kind._LABEL} can't have more than {ITEMS:,} rows.")
         row = kind(dict(zip(columns, values, strict=True)))
         row._fill(self.character)
-        self.note(Place(kind._LIST, row), "add", None, row)
+        self.note(StoredPlace(kind._LIST, row), "add", None, row)
         for column, field in kind._FIELDS.items():
             value = vars(row)[field.attribute]
             if field.choices is not None and not refuses:
@@ -216,11 +220,13 @@ class Draft(Generic[Owner]):
             if row._LIST not in self.order:
                 self.order[row._LIST] = {each: place for place, each in enumerate(has)}
             if row in has:
-                self.note(Place(row._LIST, has[row]), "drop", self.order[row._LIST].get(row, len(has)), None)
+                self.note(
+                    StoredPlace(row._LIST, has[row]), "drop", self.order[row._LIST].get(row, len(has)), None
+                )
 
-    def follow(self, every: bool, but: Iterable[Place] = ()) -> None:
+    def follow(self, every: bool, but: Iterable[StoredPlace] = ()) -> None:
         """A value that was outside its range to begin with is left for the player to mend."""
-        before, left_alone = Draft(self.origin), set(but)
+        before, left_alone = CharacterDraft(self.origin), set(but)
         places = [place for place in self.ranged(every) if place not in left_alone]
         for _ in places:
             noted = len(self.log)
@@ -228,24 +234,24 @@ class Draft(Generic[Owner]):
                 has, (low, high) = self.read(place), self.ends(place)
                 if low <= high and (has > high or (every and has < low)):
                     was = before.read(place)
-                    if was is None or was == clamp(was, *before.ends(place)):
-                        self.note(place, "follow", has, clamp(has, low, high))
+                    if was is None or was == clamp_between(was, *before.ends(place)):
+                        self.note(place, "follow", has, clamp_between(has, low, high))
             if len(self.log) == noted:
                 break
 
-    def ranged(self, every: bool) -> Iterator[Place]:
+    def ranged(self, every: bool) -> Iterator[StoredPlace]:
         """The places whose range is worked out."""
         for name, field in self.character._FIELDS.items():
             if field.row and every:
                 columns = [key for key, column in field.row._FIELDS.items() if column.is_ranged]
-                yield from (Place(name, row, key) for key in columns for row in self.contents(name))
+                yield from (StoredPlace(name, row, key) for key in columns for row in self.contents(name))
             elif field.is_ranged and (every or field.resource):
-                yield from (Place(name, key) for key in (field.index.rows if field.index else [None]))
+                yield from (StoredPlace(name, key) for key in (field.index.rows if field.index else [None]))
 
     def verify(self, mending: bool) -> None:
         self.finished()._refuse(None if mending else self.origin)
 
-    def finished(self) -> Owner:
+    def finished(self) -> DraftOwner:
         """The character, in the form in which nothing changes it."""
         values = vars(self.character)
         for field in self.opened.values():
@@ -255,19 +261,17 @@ class Draft(Generic[Owner]):
 
     # ---- Undoing
 
-    def watch(self, label: str, name: str, column: str | None, at: Option | Row | None = None) -> None:
-        """None stands for any column, entry or row."""
+    def watch(self, label: str, name: str, column: str, at: Option | Row | None = None) -> None:
+        """Without a column, an entry or a row, it watches all."""
         for place in self.changed_since():
-            if (
-                place.name == name
-                and at in (None, place.at)
-                and (column is None or place.column in ("", column))
-            ):
+            if place.name == name and at in (None, place.at) and (not column or place.column in ("", column)):
                 raise RuleError(f"This can't be taken any more: {label} has changed since the roll.")
 
-    def changed_since(self) -> frozenset[Place]:
+    def changed_since(self) -> frozenset[StoredPlace]:
         if self.left is not self.origin:
-            self.spoiled = self.spoiled.union(place for place, _, _ in differences(self.left, self.origin))
+            self.spoiled = self.spoiled.union(
+                place for place, _, _ in differences_between(self.left, self.origin)
+            )
             self.left = self.origin
         return self.spoiled
 
@@ -279,12 +283,12 @@ class Draft(Generic[Owner]):
         added = {edit.place.at: edit.became._LABEL for edit in self.undone if edit.verb == "add"}
         for place in self.spoiled:
             if place.at in added:
-                self.watch(added[place.at], place.name, None, place.at)
+                self.watch(added[place.at], place.name, "", place.at)
         self.take_back(self.undone, by_amount=True)
 
-    def take_back(self, edits: Sequence[Edit], by_amount: bool) -> None:
+    def take_back(self, edits: Sequence[JournalEntry], by_amount: bool) -> None:
         """A number goes back by the amount of its change, so that what has been paid since stays paid."""
-        dropped: list[Edit] = []
+        dropped: list[JournalEntry] = []
         for edit, above in zip(reversed(edits), [*reversed(edits[:-1]), None], strict=False):
             if edit.verb == "drop":
                 dropped.append(edit)
@@ -299,17 +303,17 @@ class Draft(Generic[Owner]):
                 rows = list(contents)
                 for gone in sorted(dropped, key=lambda gone: gone.was):
                     rows.insert(gone.was, gone.place.at)
-                contents.rows, dropped = Rows(rows).rows, []
+                contents.rows, dropped = OpenRows(rows).rows, []
 
-    def without(self, edits: Sequence[Edit]) -> Draft[Owner]:
-        view = Draft(self.finished())
+    def without(self, edits: Sequence[JournalEntry]) -> CharacterDraft[DraftOwner]:
+        view = CharacterDraft(self.finished())
         view.take_back(edits, by_amount=False)
         return view
 
     def mark(self) -> int:
         return len(self.own)
 
-    def up_to(self, mark: int) -> Owner:
+    def up_to(self, mark: int) -> DraftOwner:
         return self.without(self.own[mark:]).finished()
 
     def close(self) -> None:
@@ -317,7 +321,7 @@ class Draft(Generic[Owner]):
         self.view = None
         for place in dict.fromkeys(edit.place for edit in self.undone if edit.verb not in ("add", "drop")):
             if type(has := self.read(place)) is int:
-                self.write(place, clamp(has, *self.ends(place)))
+                self.write(place, clamp_between(has, *self.ends(place)))
         self.now = self.finished()
         if self.redoing is None or self.redoing:
             self.left = self.character

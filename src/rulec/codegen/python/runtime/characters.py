@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, ClassVar, Self
 
-from .changes import Draft, differences
-from .fields import Field, Holder, Problem, Problems, Row, SomeRow
+from .changes import CharacterDraft, differences_between
+from .fields import Field, Holder, Problem, ProblemList, Row, SomeRow
 from .migration import OldData
 from .values import RuleError
 
@@ -27,7 +27,6 @@ class Life:
 class BaseCharacter(Holder):
     _SYSTEMS: ClassVar[Sequence[str]]
     _VERSION: ClassVar[int]
-    _migrate: ClassVar[Any] = None
     _life: Life
 
     def __init__(self, **fields: Any) -> None:
@@ -53,7 +52,7 @@ class BaseCharacter(Holder):
         version = Field("", "", int).read("The version", saved.get("version", cls._VERSION), saved=True)
         envelope = {key: deepcopy(value) for key, value in saved.items() if key != "fields"}
         fields = saved["fields"]
-        if cls._migrate:
+        if cls._migrate is not BaseCharacter._migrate:
             cls._migrate(OldData(fields := deepcopy(dict(fields)), version))
         character = object.__new__(cls)
         character._open(fields, saved=True)
@@ -62,6 +61,10 @@ class BaseCharacter(Holder):
             "version": max(version, cls._VERSION),
         }
         return character
+
+    @staticmethod
+    def _migrate(saved: OldData, /) -> None:
+        """Brings saved data up to date."""
 
     def to_dict(self) -> dict[str, Any]:
         marks = {"system": self._SYSTEMS[0], "version": self._VERSION}
@@ -72,10 +75,10 @@ class BaseCharacter(Holder):
 
         A resource follows its maximum down. It gives a sentence for each that has.
         """
-        draft = Draft(self)
+        draft = CharacterDraft(self)
         draft.character._take(fields, saved=False)
         draft.character._fill(draft.character)
-        draft.follow(every=False, but=[place for place, _, _ in differences(self, draft.character)])
+        draft.follow(every=False, but=[place for place, _, _ in differences_between(self, draft.character)])
         changed = draft.finished()
         broken = self._broken()
         before: dict[object, object] = {about: value for about, _, value, _ in self._places()}
@@ -125,7 +128,7 @@ class BaseCharacter(Holder):
     def __repr__(self) -> str:
         return f"Character({', '.join(f'{name}={value!r}' for name, value in self._saved().items())})"
 
-    def _validate(self, problems: Problems) -> None:
+    def _validate(self, problems: ProblemList, /) -> None:
         """Reports each requirement that the character breaks."""
 
     def _out_of_range(self) -> Iterator[Problem]:
@@ -139,8 +142,8 @@ class BaseCharacter(Holder):
             except RuleError as error:
                 yield Problem((holder, path), str(error))
 
-    def _judged(self) -> Problems:
-        problems = Problems(self._out_of_range())
+    def _judged(self) -> ProblemList:
+        problems = ProblemList(self._out_of_range())
         try:
             self._validate(problems)
         except RuleError as error:
@@ -161,6 +164,12 @@ class BaseCharacter(Holder):
     def _become(self, changed: Self) -> None:
         vars(self).update(vars(changed), _aside=dict(changed._aside), _life=self._life)
         self._life.frozen = None
+
+    def _apart(self) -> Self:
+        other = self._copy()
+        vars(other)["_life"] = life = Life(other)
+        life.envelope = self._life.envelope
+        return other
 
     def _freeze(self) -> Self:
         self._refuse()

@@ -42,7 +42,7 @@ class Die:
         self.face, self.natural, self.extra = face, natural, extra
         self.symbols = symbols  # the table whose rows its faces are, by their positions
         self.parent = -1  # the die that it exploded from
-        self.treatments: tuple[Treatment, ...] = ()  # that it has been through
+        self.treatments: tuple[DieTreatment, ...] = ()  # that it has been through
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Die) and self.serial == other.serial
@@ -76,6 +76,7 @@ class Die:
 
 
 Pool = Sequence[Die]
+NO_SITE = -(2**52)  # for the throws of a rule that a follow-up calls
 
 
 def faces_of(kind: int | tuple[int, ...]) -> Sequence[int]:
@@ -112,7 +113,7 @@ def plan_throws(first: int, *handfuls: tuple[int, int]) -> list[tuple[int, list[
     return plan if all(pools for _, pools in plan) else None
 
 
-class Treatment(NamedTuple):
+class DieTreatment(NamedTuple):
     """An "explode", a "compound" or a "reroll": each die that is `on` sets off one more throw."""
 
     kind: str
@@ -126,7 +127,7 @@ class Plenty(list[int | str]):
 
 
 class Cup(list[Die]):
-    """Throws the dice of one roll, and holds every throw in order. A `site` is for a Tray to go by."""
+    """Throws the dice of one roll, and holds every throw in order. A `site` is for a DiceTray to go by."""
 
     bits: Callable[[int], int] = staticmethod(random.getrandbits)
     given: list[int | str] | None = None  # the faces to show; the last one is the next
@@ -211,7 +212,7 @@ class Cup(list[Die]):
         later.extra, later.parent = True, die.serial
         return later
 
-    def treat(self, how: Treatment, pool: Pool) -> Pool:
+    def treat(self, how: DieTreatment, pool: Pool) -> Pool:
         """Wave by wave."""
         dice, wave = list(pool), list(enumerate(pool))
         for _ in range(how.limit):
@@ -230,18 +231,18 @@ class Cup(list[Die]):
         return dice
 
     def explode(self, pool: Pool, limit: int, on: Container[int] | None = None, site: int = 0) -> Pool:
-        return self.treat(Treatment("explode", self.key(site), limit, on), pool)
+        return self.treat(DieTreatment("explode", self.key(site), limit, on), pool)
 
     def compound(self, pool: Pool, limit: int, on: Container[int] | None = None, site: int = 0) -> Pool:
-        return self.treat(Treatment("compound", self.key(site), limit, on), pool)
+        return self.treat(DieTreatment("compound", self.key(site), limit, on), pool)
 
     def reroll(self, pool: Pool, on: Container[int], site: int = 0) -> Pool:
-        return self.treat(Treatment("reroll", self.key(site), 1, on), pool)
+        return self.treat(DieTreatment("reroll", self.key(site), 1, on), pool)
 
     def held(self, name: str, own: Pool) -> Pool:
         return own
 
-    def bought(self, *names: str) -> Pool:
+    def bought(self, name: str) -> Pool:
         return ()
 
 
@@ -251,7 +252,7 @@ def new_cup(rng: random.Random | None, dice: Iterable[int | str] | None) -> Cup:
     return cup
 
 
-def rehearsal() -> Cup:
+def rehearsal_cup() -> Cup:
     cup = Cup()
     cup.is_rehearsal = cup.by_hand = True
     return cup
@@ -304,7 +305,7 @@ def runs_of(pool: Pool) -> Sequence[DiceGroup]:
     return [DiceGroup(run[-1], len(run)) for run in runs]
 
 
-def cancelled(pool: Pool, by: Pool) -> Pool:
+def all_but_cancelled(pool: Pool, by: Pool) -> Pool:
     """Each die of `by` takes out the earliest die of the pool that shows its face."""
     faces, gone = Counter(die.face for die in by), set()
     for die in sorted(pool, key=hash):

@@ -25,7 +25,7 @@ class Problem(NamedTuple):
     hard: bool = True
 
 
-class Problems(list[Problem]):
+class ProblemList(list[Problem]):
     def add(self, about: object, message: str, hard: bool) -> None:
         self.append(Problem(tuple(about) if isinstance(about, list) else about, message, hard))
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from .fields import Field, Path
@@ -53,6 +53,6 @@ class OldData:
         """If the formula is refused, the old values stay, and the player is shown them."""
         blocked = target[1:] and not isinstance(self.fields.get(target[0], {}), dict)
         if any(map(self.has, sources)) and not blocked:
-            with suppress(RuleError):
+            with contextlib.suppress(RuleError):
                 value = formula()
                 (self.fields.setdefault(target[0], {}) if target[1:] else self.fields)[target[-1]] = value

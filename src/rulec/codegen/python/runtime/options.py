@@ -51,6 +51,10 @@ def same_for_all(table: type[Option], value: object) -> Mapping[Any, Any]:
     return MappingProxyType(dict.fromkeys(table.rows, value))
 
 
+def entries_of(table: type[Choice], values: Sequence[Item]) -> Mapping[Choice, Item]:
+    return dict(zip(table.rows, values, strict=True))
+
+
 def check_entries(
     label: str, given: object, defaults: Mapping[Choice, Item], check: Callable[[str, Any, Choice], Item]
 ) -> Mapping[Choice, Item]:

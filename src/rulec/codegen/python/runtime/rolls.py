@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import suppress
+import contextlib
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
-from .changes import Draft, differences
+from .changes import CharacterDraft, differences_between
 from .dice import Cup
-from .tracing import Review, Trace
-from .tray import Tray
+from .tracing import RollTrace, TrayReview
+from .tray import DiceTray
 from .values import RuleError, as_sentences
 
 
@@ -20,8 +20,8 @@ class Roll:
     _OFFERS: ClassVar[Mapping[str, str]] = {}  # the method that refuses each follow-up
 
     _character: Any  # as it was at the throw
-    _cup: Cup
-    _draft: Draft[Any] | None = None
+    _cup: Any  # a Cup, and a DiceTray once the roll has been looked at again
+    _draft: CharacterDraft[Any] | None = None
     _said: tuple[str, ...] = ()  # by the follow-up that led to it
 
     @property
@@ -39,7 +39,7 @@ class Roll:
         """The follow-ups that can be taken now."""
         names = []
         for name, method in self._OFFERS.items():
-            with suppress(RuleError):
+            with contextlib.suppress(RuleError):
                 getattr(self, method)()
                 names.append(name)
         return names
@@ -50,42 +50,42 @@ class Roll:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.results}>"
 
-    def _pay(self, draft: Draft[Any]) -> None:
+    def _pay(self, draft: CharacterDraft[Any], /) -> None:
         """Pays the roll's costs."""
 
-    def _apply(self, draft: Draft[Any]) -> None:
+    def _apply(self, draft: CharacterDraft[Any], /) -> None:
         """Makes the roll's other changes."""
 
-    def _say(self) -> list[str]:
-        return []
+    def _say(self) -> Sequence[str]:
+        return ()
 
-    def _explain(self, cup: Cup, trace: Trace) -> None:
+    def _explain(self, cup: Cup, trace: RollTrace, /) -> None:
         """Tells the trace about each let."""
 
     @property
-    def _tray(self) -> Tray:
+    def _tray(self) -> DiceTray:
         """Most rolls are never followed up, so they are thrown with no record of where each die went."""
-        if not isinstance(self._cup, Tray):
-            tray = Tray()
+        if not isinstance(self._cup, DiceTray):
+            tray = DiceTray()
             tray.load(None, self.faces)
             vars(self).update(vars(self._again(tray)))
-            return tray
-        return self._cup
+        cup: DiceTray = self._cup
+        return cup
 
-    def _again(self, tray: Tray) -> Self:
+    def _again(self, tray: DiceTray) -> Self:
         tray.begin()
         kind: Any = type(self)
         again: Self = kind(self._character, tray, *[getattr(self, name) for name in self._INPUTS])
         return again
 
-    def _reopen(self) -> Draft[Any]:
+    def _reopen(self) -> CharacterDraft[Any]:
         life = self._character._life
         if life.latest is not self:
             raise RuleError("This roll is no longer open.")
         self._tray.finish()
-        return Draft(life.character._copy(), self._draft or Draft(self._character))
+        return CharacterDraft(life.character._copy(), self._draft or CharacterDraft(self._character))
 
-    def _settle(self, draft: Draft[Any]) -> Self:
+    def _settle(self, draft: CharacterDraft[Any]) -> Self:
         draft.close()
         self._draft = draft
         self._say()  # it could be refused
@@ -110,9 +110,9 @@ class Roll:
         return self
 
 
-def trace_of(roll: Roll) -> Trace:
+def trace_of(roll: Roll) -> RollTrace:
     """What each result was made from, what became of each die, and what the attempt has changed."""
     draft, tray = roll._draft, roll._tray
-    trace = Trace(tray, [*differences(draft.origin, draft.character)] if draft else [])
-    roll._explain(Review(tray), trace)
+    trace = RollTrace(tray, [*differences_between(draft.origin, draft.character)] if draft else [])
+    roll._explain(TrayReview(tray), trace)
     return trace

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .changes import Place
+from .changes import StoredPlace
 from .dice import Die, Pool
-from .tray import Tray
+from .tray import DiceTray
 
 
-class Term(NamedTuple):
+class TracedTerm(NamedTuple):
     """A part of a sum. If it is `direct`, it is just what `source` names, and not worked out from that."""
 
     amount: int
@@ -18,14 +18,14 @@ class Term(NamedTuple):
     direct: bool
 
 
-class Working(NamedTuple):
+class TracedLine(NamedTuple):
     """A let or a result. `terms` add up to it, if it has any."""
 
     name: str
     label: str
     text: str
     result: bool
-    terms: list[Term]
+    terms: list[TracedTerm]
 
 
 class TracedDie(NamedTuple):
@@ -38,10 +38,10 @@ class TracedDie(NamedTuple):
     mark: str  # "hit", "missed", "kept", "dropped" or ""
 
 
-class Review(Tray):
+class TrayReview(DiceTray):
     """Gives the dice of a finished roll as often as they are asked for."""
 
-    def __init__(self, tray: Tray) -> None:
+    def __init__(self, tray: DiceTray) -> None:
         self += tray
         vars(self).update(vars(tray.rehearsed()))
         self.earlier, self.rounds, self.passes = tray.throws, self.passes, type(self.passes)()
@@ -51,11 +51,11 @@ class Review(Tray):
         return site, passes % max(1, self.rounds[site])
 
 
-class Trace:
+class RollTrace:
     """`lines`, `dice` and `changes` tell of a roll in its latest form."""
 
-    def __init__(self, tray: Tray, changes: list[tuple[Place, Any, Any]]) -> None:
-        self.lines: list[Working] = []
+    def __init__(self, tray: DiceTray, changes: list[tuple[StoredPlace, Any, Any]]) -> None:
+        self.lines: list[TracedLine] = []
         self.changes = changes  # each place with what it held before and after this attempt
         self._tray = tray
         self._lets: list[tuple[str, str, range]] = []
@@ -67,11 +67,11 @@ class Trace:
         self._lets.append((name, label, range(first, last + 1)))
 
     def line(self, name: str, label: str, text: str, result: bool) -> None:
-        self.lines.append(Working(name, label, text, result, []))
+        self.lines.append(TracedLine(name, label, text, result, []))
 
     def term(self, amount: int, source: str, direct: bool) -> None:
         if amount:
-            self.lines[-1].terms.append(Term(amount, source, direct))
+            self.lines[-1].terms.append(TracedTerm(amount, source, direct))
 
     def among(self, pool: Pool) -> Pool:
         self._among.append(pool)

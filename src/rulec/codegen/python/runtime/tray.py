@@ -5,16 +5,15 @@ from __future__ import annotations
 import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from copy import copy
 from itertools import groupby
 from typing import Any
 
-from .dice import Cup, Die, Pool, Treatment
+from .dice import Cup, Die, DieTreatment, Pool
 from .options import Option
 from .values import RuleError
 
 
-class Tray(Cup):
+class DiceTray(Cup):
     """Remembers each throw by its site, so that the roll can be worked out anew with the same dice.
 
     A key is a site and the number of times that this run has passed it before.
@@ -37,15 +36,15 @@ class Tray(Cup):
         self.holds: dict[str, tuple[Pool, int]] = {}
         self.purchases: list[tuple[str, Pool, int]] = []
 
-    def resumed(self, rng: random.Random | None, dice: Iterable[int | str] | None) -> Tray:
-        tray = Tray()
+    def resumed(self, rng: random.Random | None, dice: Iterable[int | str] | None) -> DiceTray:
+        tray = DiceTray()
         tray += self
-        vars(tray).update({name: copy(vars(self)[name]) for name in vars(tray)}, pending=set())
+        vars(tray).update({name: vars(self)[name].copy() for name in vars(tray)}, pending=set())
         tray.links = {serial: dict(links) for serial, links in self.links.items()}
         tray.load(rng, dice)
         return tray
 
-    def rehearsed(self) -> Tray:
+    def rehearsed(self) -> DiceTray:
         tray = self.resumed(None, None)
         tray.is_rehearsal = True
         return tray
@@ -104,14 +103,14 @@ class Tray(Cup):
             links[key] = thrown
         return self.current(links[key]) if key in links else None
 
-    def treat(self, how: Treatment, pool: Pool) -> Pool:
+    def treat(self, how: DieTreatment, pool: Pool) -> Pool:
         """Each die notes the treatment, with what is left of the limit, in case a follow-up holds it."""
         left = dict.fromkeys((die.serial for die in pool), how.limit)
         self.kinds[how.key], noted = how.kind, []
         for die in super().treat(how, pool):
             if die.serial not in left:
                 left[die.serial] = left[die.parent] - 1
-            noted.append(copy(die))
+            noted.append(die.showing(die.face, die.natural))
             noted[-1].treatments += (how._replace(limit=left[die.serial]),)
         return noted
 
@@ -172,8 +171,8 @@ class Tray(Cup):
     def buy(self, name: str, pool: Pool) -> None:
         self.purchases.append((name, pool, len(self)))
 
-    def bought(self, *names: str) -> Pool:
-        pools = [self.refreshed(pool, since) for name, pool, since in self.purchases if name in names]
+    def bought(self, name: str) -> Pool:
+        pools = [self.refreshed(pool, since) for home, pool, since in self.purchases if home == name]
         return [die for pool in pools for die in pool]
 
     def refreshed(self, pool: Pool, since: int) -> Pool:

@@ -47,15 +47,15 @@ def check_among(label: str, value: Item, choices: Container[Item]) -> Item:
     return value
 
 
-def clamp(number: int, low: int, high: int) -> int:
+def clamp_between(number: int, low: int, high: int) -> int:
     return max(low, min(number, high))
 
 
-def quotient(top: Fraction | int, bottom: Fraction | int) -> Fraction:
+def quotient_or_zero(top: Fraction | int, bottom: Fraction | int) -> Fraction:
     return Fraction(top, bottom) if bottom else Fraction(0)
 
 
-def remainder(top: Exact, bottom: Exact) -> Exact:
+def remainder_or_zero(top: Exact, bottom: Exact) -> Exact:
     return top % bottom if bottom else bottom
 
 
@@ -126,7 +126,7 @@ def item_at(items: Sequence[Item], place: int) -> Item:
 
 
 def nearest_item(items: Sequence[Item], place: int, otherwise: Item) -> Item:
-    return items[clamp(place, 1, len(items)) - 1] if items else otherwise
+    return items[clamp_between(place, 1, len(items)) - 1] if items else otherwise
 
 
 def any_true(tests: Sequence[bool]) -> bool:

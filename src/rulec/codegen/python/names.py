@@ -4,9 +4,11 @@ import builtins
 import keyword
 from unicodedata import normalize
 
-from ..emit.naming import Namer, ascii_name, pascal, snake
-from ..model import Game, Roll, Rule
-from .library import library
+from ...core.nodes import MethodKind
+from ...core.program import Program, is_on_character
+from ...emit.naming import Namer, ascii_name, pascal, snake
+from ...model import Roll, Rule
+from .library import runtime_namespace
 from .runtime.characters import BaseCharacter
 from .runtime.fields import Row
 from .runtime.options import Option
@@ -35,7 +37,6 @@ _OWN = {
     " part": "part",
     " face": "side",
     " label": "what",
-    " value": "given",
 }
 _LOCALS = ("self", "character", "cup", "rng", "dice", "again", "old", "roll", "changed")
 
@@ -50,14 +51,15 @@ def legal(name: str) -> str:
 
 def _is_in_use(name: str) -> bool:
     """The runtime shares the module with the game, so it must still find its own names and Python's."""
-    return name in library().names or hasattr(builtins, name)
+    return name in runtime_namespace() or hasattr(builtins, name)
 
 
 class Names:
-    def __init__(self, game: Game) -> None:
-        self.game = game
-        self._global = Namer([*_ALWAYS, *_LOCALS, *library().names, "Character", "STAMP"], legal)
-        in_annotations = ["random", "Character", *(name for name in library().names if name[0].isupper())]
+    def __init__(self, program: Program) -> None:
+        self.program, self.game = program, (game := program.game)
+        runtime = [*runtime_namespace(), "TYPE_CHECKING", "annotations"]
+        self._global = Namer([*_ALWAYS, *_LOCALS, *runtime, "Character", "STAMP"], legal)
+        in_annotations = ["random", "Character", *(name for name in runtime if name[0].isupper())]
         self._members = {
             "character": Namer([*_ALWAYS, *dir(BaseCharacter), *in_annotations, "self"], legal),
             **{
@@ -65,17 +67,18 @@ class Names:
                 for name in game.tables
             },
             **{f"list {name}": Namer([*_ALWAYS, *dir(Row), *in_annotations], legal) for name in game.lists},
-            **{
-                f"roll {name}": Namer([*_ALWAYS, *dir(BaseRoll), *in_annotations], legal)
-                for name in game.rolls
-            },
         }
         # The names that callers type are given out first, so that they are the designer's own.
         for name in game.tables:
             self.table(name)
         for name in (*game.fields, *game.lists, *game.rolls):
             self.member(name)
-        for roll in game.rolls.values():
+        for code in program.rolls.values():
+            roll, own = code.roll, Namer([*_ALWAYS, *dir(BaseRoll), *in_annotations], legal)
+            if code.base:  # what it inherits keeps its name
+                base = self._members[f"roll {code.base}"]
+                own.taken, own.names = set(base.taken), dict(base.names)
+            self._members[f"roll {roll.name}"] = own
             self.roll(roll.name)
             for slot in (*roll.inputs, *(ask for follow_up in roll.follow_ups for ask in follow_up.asks)):
                 self.local(slot.name)
@@ -83,11 +86,15 @@ class Names:
                 self.attribute(roll, name)
             for follow_up in roll.follow_ups:
                 self.follow_up(roll, follow_up.name)
-        for rule in game.rules.values():
+            for name in sorted(code.attributes, key=lambda name: " " in name):
+                self.attribute(roll, name)
+        for rule in program.rules.values():
             self.rule(rule)
 
     def table(self, name: str) -> str:
-        return self._global(("table", name), pascal(name) + "Option" * _is_in_use(pascal(name)))
+        return self._global(
+            ("table", name), f"{pascal(name)}Option" if _is_in_use(pascal(name)) else pascal(name)
+        )
 
     def option(self, table: str, id: str) -> str:
         return self._members[f"table {table}"](("row", id), legal(id).upper())
@@ -106,35 +113,34 @@ class Names:
         return self._members["character"](name)
 
     def roll(self, name: str) -> str:
-        return self._global(
-            ("roll", name),
-            pascal(name) + "Roll" * (pascal(name) in self._global.taken or _is_in_use(pascal(name))),
-        )
+        taken = pascal(name) in self._global.taken or _is_in_use(pascal(name))
+        return self._global(("roll", name), f"{pascal(name)}Roll" if taken else pascal(name))
 
     def attribute(self, roll: Roll, name: str) -> str:
-        return self._members[f"roll {roll.name}"](name)
+        return self._members[f"roll {roll.name}"](name, name.partition(" ")[0])
 
     def follow_up(self, roll: Roll, name: str) -> str:
         return self._members[f"roll {roll.name}"](("follow-up", name), name)
 
-    def local(self, name: str) -> str:
-        """A name that starts with a space is the generator's own, and differs from every designer's."""
-        return self._global(
-            ("local", name), _OWN.get(name, "_".join(name.split())) if name[0] == " " else name
-        )
+    def method(self, roll: Roll, kind: MethodKind, follow_up: str) -> str:
+        if follow_up:
+            return f"_{kind}_{self.follow_up(roll, follow_up)}"
+        return "__init__" if kind == "score" else f"_{kind}"
 
-    def on_character(self, rule: Rule) -> bool:
-        return rule.kind == "value" or bool(rule.body.fields)
+    def local(self, name: str) -> str:
+        """A name with a space in it is the core's own, and differs from every designer's."""
+        if name[0] == " " and name[1:] in _LOCALS:
+            return name[1:]
+        words = name.split()
+        wanted = _OWN.get(name) or (words[0] if words[-1].isdigit() else "_".join(words))
+        return self._global(("local", name), wanted)
 
     def rule(self, rule: Rule) -> str:
-        wanted = {"threshold": f"{snake(rule.name)}_for", "wording": snake(rule.name)}.get(
-            rule.kind, rule.name
-        )
-        return (
-            self._members["character"](rule.name, wanted)
-            if self.on_character(rule)
-            else self._global(("rule", rule.name), wanted + "_" * hasattr(builtins, wanted))
-        )
+        wanted = f"{snake(rule.name)}_for" if rule.kind == "threshold" else rule.name
+        wanted = "_".join(snake(wanted).split()) if " " in wanted else wanted
+        if is_on_character(rule):
+            return self._members["character"](rule.name, wanted)
+        return self._global(("rule", rule.name), f"{wanted}_" if hasattr(builtins, wanted) else wanted)
 
 
 _OPTION = ("name", "value", "label", "position", "rows", "former_ids", "define", "stepped", "mro")

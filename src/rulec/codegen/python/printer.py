@@ -7,11 +7,16 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import ClassVar
 
-from .. import limits
-from ..emit.printer import Binds, Code, Printer, Template, as_division, infix, is_whole
-from ..model import (
+from ... import limits
+from ...core.nodes import Attribute, Invoke, Kind, Lambda, Method, Runtime, Score, Throw, ThrowingCall
+from ...core.primitives import Primitive
+from ...core.program import is_on_character
+from ...emit.printer import Binds, Code, Printer, Template, as_division, is_whole
+from ...emit.wrapping import BREAK, chain, flat, group, series
+from ...model import (
     Apply,
     Call,
+    Character,
     Collection,
     Column,
     Constant,
@@ -30,6 +35,8 @@ from ..model import (
     Plain,
     Range,
     Rank,
+    Roll,
+    Roller,
     Row,
     Stored,
     Text,
@@ -40,6 +47,42 @@ from .names import Names
 
 _TIGHT = (Binds.ATOM,)
 _OPPOSITES: dict[Op, Op] = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+
+_RUNTIME_TYPES = {
+    "cup": "Cup", "tray": "DiceTray", "draft": "CharacterDraft[Character]", "roll": "Self", "trace": "RollTrace",
+    "stored": "OldData", "problems": "ProblemList", "nothing": "None",
+}  # fmt: skip
+
+
+def infix(sign: str, binds: Binds) -> Template:
+    left = Binds.SUM if binds == Binds.COMPARISON else binds
+    return Template(f"{{0}}{BREAK}{sign} {{1}}", binds, (left, Binds(binds + 1)))
+
+
+def calling(function: str) -> Template:
+    return Template(f"{function}({{all}})")
+
+
+# Any other primitive is the function or the method of its own name. A roll's and a character's are private.
+_PRIMITIVES: dict[Primitive, Template] = {
+    "is_given": Template("{0} is not None", Binds.COMPARISON),
+    "entries": calling("entries_of"),
+    "clamp": calling("clamp_between"),
+    "quotient": calling("quotient_or_zero"),
+    "remainder": calling("remainder_or_zero"),
+    "rehearsal": calling("rehearsal_cup"),
+    "new_draft": calling("CharacterDraft"),
+    "new_cup": Template("Cup() if rng is None and dice is None else new_cup(rng, dice)", Binds.CONDITIONAL),
+    "character.frozen": Template("{0}._life.frozen or {0}._freeze()", Binds.OR),
+    "cup.is_rehearsal": Template("{0}.is_rehearsal"),
+    "cup.taken": Template("{0}.counts.get({1}, 0)"),
+    "cup.kept": Template("{0}.values.get({rest})"),
+    "draft.now": Template("{0}.now"),
+    "roll.character": Template("{0}._character"),
+    "roll.cup": Template("{0}._cup"),
+    "stored.version": Template("{0}.version"),
+}
 
 
 def quoted(text: str) -> str:
@@ -65,13 +108,14 @@ def _as_ids(among: Expr) -> Expr:
 
 
 def as_tuple(items: list[str]) -> str:
-    return f"({', '.join(items)}{',' * (len(items) == 1)})"
+    return group("(", f"{chain(items[0])},", ")") if len(items) == 1 else series("(", items, ")")
 
 
 class PythonPrinter(Printer):
     """`character` is the code for the character, and `locals` that for locals which are no plain variables.
 
-    Dice come from `cup`. Collections are sequences, and everything else that it calls is in the runtime.
+    Attributes and methods are those of `roll`. With `breaks`, the code has marks for `emit.wrapping`.
+    Collections are sequences, and everything else that it calls is in the runtime.
     """
 
     TEMPLATES: ClassVar[Mapping[str, Template]] = {
@@ -79,46 +123,76 @@ class PythonPrinter(Printer):
         "subtract": infix("-", Binds.SUM),
         "multiply": infix("*", Binds.PRODUCT),
         "negate": Template("-{0}", Binds.UNARY, _TIGHT),
-        **{name: Template(f"{name}({{all}})") for name in ("abs", "min", "max", "sum")},
-        **{name: Template(f"{name}_true({{0}})") for name in ("any", "all")},
-        "floor": Template("math.floor({0})"),
-        "ceil": Template("math.ceil({0})"),
-        "round": Template("round_half_up({0})"),
-        "within": Template("check_whole({3}, {0}, {1}, {2})"),
+        **{name: calling(name) for name in ("abs", "min", "max", "sum")},
+        **{name: calling(f"{name}_true") for name in ("any", "all")},
+        "floor": calling("math.floor"),
+        "ceil": calling("math.ceil"),
+        "round": calling("round_half_up"),
+        "within": Template(series("check_whole(", ["{3}", "{0}", "{1}", "{2}"], ")")),
         **{sign: infix(sign, Binds.COMPARISON) for sign in _OPPOSITES},
-        "and": Template("{0} and {1}", Binds.AND, (Binds.AND, Binds.AND)),
+        "and": Template(f"{{0}}{BREAK}and {{1}}", Binds.AND, (Binds.AND, Binds.AND)),
         "not": Template("not {0}", Binds.NOT, (Binds.SUM,)),
-        "if": Template("{1} if {0} else {2}", Binds.CONDITIONAL, (Binds.OR, Binds.OR, Binds.CONDITIONAL)),
+        "if": Template(
+            f"{{1}}{BREAK}if {{0}}{BREAK}else {{2}}",
+            Binds.CONDITIONAL,
+            (Binds.OR, Binds.OR, Binds.CONDITIONAL),
+        ),
         "contains": infix("in", Binds.COMPARISON),
-        "range": Template("between({all})"),
-        "numbers": Template("each_between({all})"),
+        "range": calling("between"),
+        "numbers": calling("each_between"),
         "list": Template("[{all}]"),
         "values": Template("[*{0}.values()]", operands=_TIGHT),
-        "count": Template("len({0})"),
-        "total": Template("total_of({0})"),
-        "without": Template("all_but({all})"),
-        "take": Template("first_of({all})"),
-        "nth": Template("nth_of({all})"),
-        "item": Template("item_at({all})"),
-        "sets": Template("sets_of({0})"),
-        "runs": Template("runs_of({0})"),
-        "lookup": Template("{0}[{1}]", operands=_TIGHT),
+        "count": calling("len"),
+        "total": calling("total_of"),
+        "without": calling("all_but"),
+        "cancel": calling("all_but_cancelled"),
+        "take": calling("first_of"),
+        "nth": calling("nth_of"),
+        "item": calling("item_at"),
+        "sets": calling("sets_of"),
+        "runs": calling("runs_of"),
+        "lookup": Template(group("{0}[", "{1}", "]"), operands=_TIGHT),
         "position": Template("{0}.position", operands=_TIGHT),
-        "step": Template("{0}.stepped({1})", operands=_TIGHT),
-        "dice_count": Template("count_in({0})"),
-        "dice_sides": Template("sides_in({0})"),
-        **{name: Template(f"cup.{name}({{all}})") for name in ("explode", "compound", "reroll")},
+        "step": Template("{0}.stepped({rest})", operands=_TIGHT),
+        "dice_count": calling("count_in"),
+        "dice_sides": calling("sides_in"),
     }
 
     def __init__(
-        self, names: Names, character: str = "character", locals: Mapping[str, str] | None = None
+        self,
+        names: Names,
+        character: str = "character",
+        locals: Mapping[str, str] | None = None,
+        roll: Roll | None = None,
+        breaks: bool = False,
     ) -> None:
         self.names, self.character, self.locals = names, character, dict(locals or {})
+        self.roll, self.breaks = roll, breaks
+        self.sites = ""  # the variable from which sites are counted
+
+    def __call__(self, expr: Expr, binds: Binds = Binds.ANYHOW) -> str:
+        text, tightness = self.code(expr)
+        if tightness < binds:
+            text = group("(", text, ")")
+        elif Binds.ANYHOW < binds < tightness < Binds.UNARY:
+            text = chain(text)
+        return text if self.breaks else flat(text)
+
+    def fill(self, template: Template, *operands: Expr) -> Code:
+        tightness = (*template.operands, *[Binds.ANYHOW] * len(operands))
+        texts = [self(operand, binds) for operand, binds in zip(operands, tightness, strict=False)]
+        every = series("", texts, "") if "{all}" in template.text else ""
+        rest = series("", texts[1:], "") if "{rest}" in template.text else ""
+        return Code(template.text.format(*texts, all=every, rest=rest), template.binds)
 
     def annotation(self, type: Type) -> str:
         match type:
             case Number():
                 return "int" if type.whole else "Fraction | int"
+            case Runtime(name):
+                return _RUNTIME_TYPES.get(name, "Any")
+            case Character():
+                return "Character"
             case Flag():
                 return "bool"
             case Range():
@@ -160,7 +234,64 @@ class PythonPrinter(Printer):
         return Code(self.locals.get(expr.name) or self.names.local(expr.name))
 
     def print_field(self, expr: Field) -> Code:
-        return Code(f"{self.character}.{self.names.member(expr.name)}")
+        return Code(f"{self(expr.owner)}.{self.names.member(expr.name)}")
+
+    def print_roller(self, expr: Roller) -> Code:
+        return Code(self.character)
+
+    def print_attribute(self, expr: Attribute) -> Code:
+        assert self.roll
+        return Code(f"{self(expr.subject)}.{self.names.attribute(self.roll, expr.name)}")
+
+    def print_kind(self, expr: Kind) -> Code:
+        return Code(self.annotation(expr.of))
+
+    def print_lambda(self, expr: Lambda) -> Code:
+        inner = self
+        for parameter in expr.parameters:
+            inner = inner.inside(parameter.name)
+        head = " ".join(["lambda", ", ".join(map(inner, expr.parameters))]).strip()
+        return Code(f"{head}: {inner(expr.body, Binds.CONDITIONAL)}", Binds.ANYHOW)
+
+    def print_invoke(self, expr: Invoke) -> Code:
+        owner, _, name = expr.primitive.rpartition(".")
+        arguments = list(expr.arguments)
+        for open_end in (limits.STORED, -limits.STORED) if name == "check_whole" else ():
+            if not (isinstance(last := arguments[-1], Constant) and last.value == open_end):
+                break
+            arguments.pop()
+        private = "_" if owner in ("roll", "character") else ""
+        usual = Template(f"{{0}}.{private}{name}({{rest}})") if owner else calling(name)
+        return self.fill(_PRIMITIVES.get(expr.primitive, usual), *arguments)
+
+    def print_method(self, expr: Method) -> Code:
+        assert self.roll
+        owner, name = (
+            "super()" if expr.inherited else "{0}",
+            self.names.method(self.roll, expr.kind, expr.follow_up),
+        )
+        return self.fill(Template(f"{owner}.{name}({{rest}})"), *expr.arguments)
+
+    def print_score(self, expr: Score) -> Code:
+        return self.fill(calling(self.names.roll(expr.roll)), *expr.arguments)
+
+    def site(self, site: int) -> str:
+        return f"{self.sites} + {site}" if self.sites and site else self.sites or str(site)
+
+    def print_throw(self, expr: Throw) -> Code:
+        first, second, *more = arguments = [self(part) for part in expr.arguments]
+        site, faces = [self.site(expr.site)], expr.arguments[1]
+        if expr.op != "throw":
+            return Code(series(f"cup.{expr.op}(", [*arguments, f"site={site[0]}"], ")"))
+        if isinstance(faces.type, Collection) and isinstance(faces.type.item, Option):
+            face = self.names.local(" face")
+            second = group("tuple(", f"{face}.position{BREAK}for {face} in {self(faces, Binds.OR)}", ")")
+            more = [self.annotation(faces.type.item)]
+        elif isinstance(faces, Apply) and faces.op == "list":
+            second = as_tuple([self(face) for face in faces.arguments])
+        elif isinstance(faces.type, Collection) and not isinstance(faces, Constant):
+            second = group("tuple(", second, ")")
+        return Code(series("cup.throw(", [first, second, *site, *more], ")"))
 
     def print_stored(self, expr: Stored) -> Code:
         return Code(
@@ -179,13 +310,18 @@ class PythonPrinter(Printer):
         return Code(f"{self(expr.subject, Binds.ATOM)}.{name}")
 
     def print_call(self, expr: Call) -> Code:
-        rule = self.names.game.rules[expr.rule]
-        name = f"{self.character}." * self.names.on_character(rule) + self.names.rule(rule)
+        rule = self.names.program.rules[expr.rule]
+        name = (
+            f"{self(expr.owner)}.{self.names.rule(rule)}" if is_on_character(rule) else self.names.rule(rule)
+        )
         if rule.kind == "value" and not rule.parameters:
             return Code(name)
-        return Code(
-            f"{name}({', '.join(['cup'] * rule.body.throws + [self(part) for part in expr.arguments])})"
-        )
+        dice = []
+        if isinstance(expr, ThrowingCall):
+            dice = ["cup", "NO_SITE" if expr.site is None else self.site(expr.site)]
+        return Code(series(f"{name}(", [*dice, *map(self, expr.arguments)], ")"))
+
+    print_throwingcall = print_call
 
     def inside(self, item: str) -> "PythonPrinter":
         """For code in which `item` is a plain variable."""
@@ -207,11 +343,14 @@ class PythonPrinter(Printer):
             tests.insert(0, items.condition)
             items = items.items
         passes = (
-            " if " + " and ".join(inner(test, Binds.OR if len(tests) == 1 else Binds.AND) for test in tests)
+            f"{BREAK}if "
+            + chain(
+                f"{BREAK}and ".join(inner(test, Binds.OR if len(tests) == 1 else Binds.AND) for test in tests)
+            )
             if tests
             else ""
         )
-        return f"for {self.names.local(loop.item)} in {self.iterable(items)}{passes}"
+        return f"{BREAK}for {self.names.local(loop.item)} in {chain(self.iterable(items))}{passes}"
 
     def iterable(self, items: Expr) -> str:
         if isinstance(items, Apply) and items.op == "values":
@@ -219,16 +358,22 @@ class PythonPrinter(Printer):
         return self(items, Binds.OR)
 
     def print_where(self, expr: Where) -> Code:
-        return Code(f"[{self.names.local(expr.item)} {self.clauses(expr)}]")
+        return Code(group("[", self.names.local(expr.item) + self.clauses(expr), "]"))
 
     def print_each(self, expr: Each) -> Code:
-        return Code(f"[{self.inside(expr.item)(expr.body, Binds.CONDITIONAL)} {self.clauses(expr)}]")
+        return Code(
+            group("[", chain(self.inside(expr.item)(expr.body, Binds.CONDITIONAL)) + self.clauses(expr), "]")
+        )
 
     def print_rank(self, expr: Rank) -> Code:
         keys = [self.inside(expr.item)(key) for key in expr.keys]
         key = f"lambda {self.names.local(expr.item)}: {keys[0] if len(keys) == 1 else as_tuple(keys)}"
         return Code(
-            f"{'highest' if expr.highest else 'lowest'}_of({self(expr.items)}, {self(expr.count)}, {key})"
+            series(
+                "highest_of(" if expr.highest else "lowest_of(",
+                [self(expr.items), self(expr.count), key],
+                ")",
+            )
         )
 
     def print_apply(self, expr: Apply) -> Code:
@@ -247,12 +392,16 @@ class PythonPrinter(Printer):
 
     def divisor(self, expr: Expr) -> str:
         assert isinstance(expr.type, Number)
-        return f"not_zero({self(expr)})" if expr.type.low <= 0 <= expr.type.high else self(expr, Binds.UNARY)
+        return (
+            group("not_zero(", self(expr), ")")
+            if expr.type.low <= 0 <= expr.type.high
+            else self(expr, Binds.UNARY)
+        )
 
     def op_divide(self, expr: Apply, top: Expr, bottom: Expr) -> Code:
         if is_whole(expr):  # the divisor can only be 1, -1 or 0
             return Code(f"{self(top, Binds.PRODUCT)} // {self.divisor(bottom)}", Binds.PRODUCT)
-        return Code(f"Fraction({self(top)}, {self.divisor(bottom)})")
+        return Code(series("Fraction(", [self(top), self.divisor(bottom)], ")"))
 
     def op_modulo(self, expr: Apply, top: Expr, bottom: Expr) -> Code:
         return Code(f"{self(top, Binds.PRODUCT)} % {self.divisor(bottom)}", Binds.PRODUCT)
@@ -263,17 +412,17 @@ class PythonPrinter(Printer):
 
     def op_ceil(self, expr: Apply, operand: Expr) -> Code | None:
         parts = as_division(operand)
-        return parts and Code(f"divide_up({self(parts[0])}, {self.divisor(parts[1])})")
+        return parts and Code(series("divide_up(", [self(parts[0]), self.divisor(parts[1])], ")"))
 
     def op_checked(self, expr: Apply, operand: Expr) -> Code:
-        return Code(f"limit_{'number' if isinstance(expr.type, Number) else 'items'}({self(operand)})")
+        return self.fill(calling("limit_number" if isinstance(expr.type, Number) else "limit_items"), operand)
 
     def op_count(self, expr: Apply, items: Expr) -> Code | None:
         match items:
             case Where(
                 _, pool, item, Apply(_, "==", (Column(_, Local(Die(), die), "face"), Constant() as face))
             ):
-                return Code(f"count_showing({self(pool)}, {self(face)})") if die == item else None
+                return self.fill(calling("count_showing"), pool, face) if die == item else None
         return None
 
     def op_sum(self, expr: Apply, items: Expr) -> Code | None:
@@ -284,9 +433,11 @@ class PythonPrinter(Printer):
             self(side, Binds.OR if isinstance(side, Apply) and side.op == "or" else Binds.NOT)
             for side in (left, right)
         ]
-        return Code(" or ".join(sides), Binds.OR)
+        return Code(f"{BREAK}or ".join(sides), Binds.OR)
 
     def op_not(self, expr: Apply, operand: Expr) -> Code | None:
+        if isinstance(operand, Invoke) and operand.primitive == "is_given":
+            return Code(f"{self(operand.arguments[0])} is None", Binds.COMPARISON)
         if isinstance(operand, Apply) and operand.op in _OPPOSITES:
             return self.code(replace(operand, op=_OPPOSITES[operand.op]))
         if isinstance(operand, Apply) and operand.op == "contains" and not _is(operand.arguments[1], "range"):
@@ -314,27 +465,34 @@ class PythonPrinter(Printer):
         return Code(f"{self.annotation(expr.type.item)}.rows")
 
     def op_concat(self, expr: Apply, *parts: Expr) -> Code:
-        return Code(f"[{', '.join('*' + self(part, Binds.ATOM) for part in parts)}]")
+        return Code(series("[", [item for part in parts for item in self.spread(part)], "]"))
+
+    def spread(self, items: Expr) -> list[str]:
+        return [*map(self, items.children)] if _is(items, "list") else [f"*{self(items, Binds.ATOM)}"]
 
     def op_flatten(self, expr: Apply, nested: Expr) -> Code:
         assert isinstance(expr.type, Collection)
         match nested:
             case Each(
-                _, _, name, Apply(Collection(Die(_, _, None)), "throw", (count, Expr(Number()) as sides))
+                _,
+                _,
+                name,
+                Throw(Collection(Die(_, _, None)), "throw", (count, Expr(Number()) as sides), site),
             ):
                 if not (count.throws or sides.throws):
                     inner = self.inside(name)
-                    return Code(f"cup.throw_all([({inner(count)}, {inner(sides)}) {self.clauses(nested)}])")
+                    handfuls = group("[", as_tuple([inner(count), inner(sides)]) + self.clauses(nested), "]")
+                    return Code(series("cup.throw_all(", [handfuls, self.site(site)], ")"))
         item = self.names.local(" die" if isinstance(expr.type.item, Die) else " item")
         if isinstance(nested, Each) and not any(
             isinstance(part, Apply) and part.op == "flatten" for part in nested.walk()
         ):
-            return Code(
-                f"[{item} {self.clauses(nested)} for {item} in "
-                f"{self.inside(nested.item)(nested.body, Binds.OR)}]"
-            )
+            pool = self.inside(nested.item)(nested.body, Binds.OR)
+            return Code(group("[", f"{item}{self.clauses(nested)}{BREAK}for {item} in {pool}", "]"))
         part = self.names.local(" part")
-        return Code(f"[{item} for {part} in {self(nested, Binds.OR)} for {item} in {part}]")
+        return Code(
+            group("[", f"{item}{BREAK}for {part} in {self(nested, Binds.OR)}{BREAK}for {item} in {part}", "]")
+        )
 
     def op_nth(self, expr: Apply, items: Expr, place: Expr) -> Code | None:
         return (
@@ -345,34 +503,17 @@ class PythonPrinter(Printer):
 
     def op_fill(self, expr: Apply, value: Expr) -> Code:
         assert isinstance(expr.type, Indexed)
-        return Code(f"same_for_all({self.names.table(expr.type.table)}, {self(value)})")
+        return Code(series("same_for_all(", [self.names.table(expr.type.table), self(value)], ")"))
 
     def op_convert(self, expr: Apply, option: Expr) -> Code:
         assert isinstance(expr.type, Option)
         label = quoted(self.names.game.tables[expr.type.table].label)
-        return Code(f"check_option({label}, {self(option)}, {self.annotation(expr.type)})")
-
-    def op_current(self, expr: Apply, row: Expr) -> Code:
-        return Code(f"{self.character}._now({self(row)})")
-
-    def op_throw(self, expr: Apply, count: Expr, faces: Expr) -> Code:
-        kind = self(faces)
-        if isinstance(faces.type, Collection) and isinstance(faces.type.item, Option):
-            face = self.names.local(" face")
-            kind = (
-                f"tuple({face}.position for {face} in {self(faces, Binds.OR)}), "
-                f"{self.annotation(faces.type.item)}"
-            )
-        elif isinstance(faces, Apply) and faces.op == "list":
-            kind = as_tuple([self(face) for face in faces.arguments])
-        elif isinstance(faces.type, Collection) and not isinstance(faces, Constant):
-            kind = f"tuple({kind})"
-        return Code(f"cup.throw({self(count)}, {kind})")
+        return Code(series("check_option(", [label, self(option), self.annotation(expr.type)], ")"))
 
     def op_show(self, expr: Apply, value: Expr) -> Code:
         if isinstance(value.type, Option):
             return Code(f"{self(value, Binds.ATOM)}.label")
-        return Code(f"{'str' if isinstance(value.type, Number) else 'as_text'}({self(value)})")
+        return self.fill(calling("str" if isinstance(value.type, Number) else "as_text"), value)
 
     def op_text(self, expr: Apply, *parts: Expr) -> Code:
         text, values = "", []
@@ -383,7 +524,7 @@ class PythonPrinter(Printer):
                 text += quoted(str(part.value))[1:-1].replace("{", "{{").replace("}", "}}")
             else:
                 values.append(part)
-                text += f"{{{self(part, Binds.OR)}}}"
+                text += f"{{{flat(self(part, Binds.OR))}}}"
         if not values:
             return Code(
                 quoted(
@@ -392,9 +533,9 @@ class PythonPrinter(Printer):
             )
         # Before Python 3.12, an f-string can't hold these in its braces.
         plain = not any(char in self(value) for value in values for char in '"\\#:')
-        code = f'f"{text}"' if plain else f'"".join([{", ".join(map(self, parts))}])'
+        code = f'f"{text}"' if plain else series('"".join([', map(self, parts), "])")
         return Code(
-            f"limit_text({code})"
+            group("limit_text(", code, ")")
             if sum(isinstance(v.type, Text) and not isinstance(v, Apply) for v in values) > 1
             else code
         )

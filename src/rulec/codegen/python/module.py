@@ -3,27 +3,16 @@
 import sys
 from keyword import iskeyword
 
-from ..emit.naming import ascii_name
-from ..model import (
-    ROW,
-    Apply,
-    Carry,
-    Constant,
-    Dice,
-    Expr,
-    Game,
-    List,
-    Option,
-    Requirement,
-    Rule,
-    Slot,
-    Table,
-)
-from .library import library
+from ...core.program import is_on_character
+from ...emit.naming import ascii_name
+from ...emit.wrapping import series
+from ...model import ROW, Apply, Constant, Dice, Expr, Game, List, Option, Rule, Slot, Table
+from .functions import FunctionPrinter, method, public_method
+from .library import runtime_text
 from .lines import apart, block, described, docstring, finished
 from .names import Names
 from .printer import PythonPrinter, as_tuple, quoted
-from .write_rolls import RollWriter, unless
+from .rolls import roll_class
 
 
 def module_name(game: Game) -> str:
@@ -35,8 +24,8 @@ def module_name(game: Game) -> str:
 
 class _Writer:
     def __init__(self, names: Names) -> None:
-        self.names, self.game = names, names.game
-        self.show = PythonPrinter(names, "self")
+        self.names, self.game, self.program = names, names.game, names.program
+        self.show = PythonPrinter(names, "self", breaks=True)
 
     def table(self, table: Table) -> list[str]:
         facts = [
@@ -56,30 +45,37 @@ class _Writer:
             ]
             lines.append(as_tuple([self.show.literal(Option(table.name), row.id), quoted(row.label), *cells]))
         if former := [f"{quoted(old)}: {quoted(row.id)}" for row in table.rows for old in row.was]:
-            lines.append(f"was={{{', '.join(former)}}}")
+            lines.append(series("was={", former, "}"))
         return self.call(f"{self.names.table(table.name)}.define", lines)
 
     def call(self, function: str, arguments: list[str]) -> list[str]:
         return [f"{function}(", *(f"    {argument}," for argument in arguments), ")"]
 
-    def returned(self, body: Expr, show: PythonPrinter) -> list[str]:
+    def returned(self, body: Expr, printer: FunctionPrinter) -> list[str]:
         lines = []
         while isinstance(body, Apply) and body.op == "if":
-            lines += block(f"if {show(body.arguments[0])}:", self.returned(body.arguments[1], show))
+            lines += printer.branch(body.arguments[0], self.returned(body.arguments[1], printer), [])
             body = body.arguments[2]
-        return [*lines, f"return {show(body)}"]
+        return lines + printer.give(body)
 
     def rule(self, rule: Rule) -> list[str]:
-        parameters = ["self"] * self.names.on_character(rule) + ["cup: Cup"] * rule.body.throws
-        parameters += [f"{self.names.local(p.name)}: {self.show.annotation(p.type)}" for p in rule.parameters]
-        head = (
-            f"def {self.names.rule(rule)}({', '.join(parameters)}) -> {self.show.annotation(rule.body.type)}:"
+        show, parameters = (
+            PythonPrinter(self.names, "self", breaks=True),
+            ["self"] if is_on_character(rule) else [],
         )
-        lines = block(head, (docstring(rule.doc) if rule.doc else []) + self.returned(rule.body, self.show))
+        if rule.body.throws:
+            show.sites = self.names.local(" site")
+            parameters += ["cup: Cup", f"{show.sites}: int"]
+        parameters += [f"{self.names.local(p.name)}: {show.annotation(p.type)}" for p in rule.parameters]
+        head = f"def {series(f'{self.names.rule(rule)}(', parameters, ')')} -> {show.annotation(rule.body.type)}:"
+        lines = block(
+            head,
+            (docstring(rule.doc) if rule.doc else []) + self.returned(rule.body, FunctionPrinter(show, ())),
+        )
         return ["@property", *lines] if rule.kind == "value" and not rule.parameters else lines
 
     def field(self, slot: Slot, attribute: str) -> str:
-        show = PythonPrinter(self.names)
+        show = PythonPrinter(self.names, breaks=True)
         subject = (
             self.names.local(ROW if slot.role == "column" else slot.key)
             if slot.key or slot.role == "column"
@@ -99,9 +95,12 @@ class _Writer:
             f"{key}={setting(expr)}" for key in ("low", "high", "choices") if (expr := getattr(slot, key))
         ]
         parts += [f"index={self.names.table(slot.index)}"] if slot.index else []
-        parts += [f"attribute={quoted(attribute)}"] * (attribute != slot.name)
-        parts += ["late=True"] * bool(slot.default.fields or ROW in slot.default.locals)
-        return f"Field({', '.join(parts)})"
+        marks = {
+            f"attribute={quoted(attribute)}": attribute != slot.name,
+            "late=True": slot.default.fields or ROW in slot.default.locals,
+            "resource=True": slot.role == "resource",
+        }
+        return series("Field(", [*parts, *(mark for mark, holds in marks.items() if holds)], ")")
 
     def row(self, rows: List) -> list[str]:
         name = self.names.row(rows.name)
@@ -118,41 +117,11 @@ class _Writer:
             by=2,
         )
 
-    def requirement(self, requirement: Requirement, about: str) -> list[str]:
-        soft = "" if requirement.hard else ", hard=False"
-        return block(
-            f"if {unless(requirement.condition, self.show)}:",
-            [f"yield Problem({about}, {self.show(requirement.message)}{soft})"],
-        )
-
-    def requirements(self) -> list[str]:
-        lines = [
-            line for at, rule in enumerate(self.game.requirements) for line in self.requirement(rule, str(at))
-        ]
-        row = self.names.local(ROW)
-        for rows in self.game.lists.values():
-            if inner := [
-                line
-                for at, rule in enumerate(rows.requirements)
-                for line in self.requirement(rule, f"({at}, {row})")
-            ]:
-                lines += block(f"for {row} in self.{self.names.member(rows.name)}:", inner)
-        return block("def _requirements(self) -> Iterator[Problem]:", lines) if lines else []
-
-    def carry(self, carry: Carry) -> str:
-        target, *sources = (
-            as_tuple([quoted(part) for part in path]) for path in (carry.target, *carry.sources)
-        )
-        parts = [target, f"[{', '.join(sources)}]"]
-        parts += [f"lambda old: {self.show(carry.formula)}"] if carry.formula else []
-        parts += [f"rows_of={quoted(carry.list)}"] if carry.list else []
-        return f"Carry({', '.join(parts)}{f', before={carry.before}' if carry.before else ''})"
-
-    def character(self, rolls: list[RollWriter]) -> list[str]:
-        game, member = self.game, self.names.member
+    def character(self) -> list[str]:
+        game, member, program = self.game, self.names.member, self.program
         attributes, parameters, fields = [], [], []
         for slot in game.fields.values():
-            given = self.show.annotation(slot.item) + " | str" * isinstance(slot.item, Option)
+            given = self.show.annotation(slot.item) + (" | str" if isinstance(slot.item, Option) else "")
             attributes.append(f"{member(slot.name)}: {self.show.annotation(slot.type)}")
             parameters.append(
                 f"{member(slot.name)}: {f'Mapping[str, {given}]' if slot.index else given} = ..."
@@ -161,7 +130,7 @@ class _Writer:
         for name, rows in game.lists.items():
             row, renamed = (
                 self.names.row(name),
-                f", attribute={quoted(member(name))}" * (member(name) != name),
+                f", attribute={quoted(member(name))}" if member(name) != name else "",
             )
             attributes.append(f"{member(name)}: tuple[{row}, ...]")
             parameters.append(f"{member(name)}: Sequence[{row} | Mapping[str, Any]] = ...")
@@ -170,13 +139,12 @@ class _Writer:
             f"_SYSTEMS = {as_tuple([quoted(mark) for mark in (game.system, *game.former_systems)])}",
             f"_VERSION = {game.version}",
         ]
-        marks += (
-            self.call("_CARRIES = ", [self.carry(carry) for carry in game.all_carries])
-            if game.all_carries
-            else []
-        )
+        migrate = ["@staticmethod", *method(self.show, "_migrate", program.migrate, own="")]
         typed = (
-            block("if TYPE_CHECKING:", ["", f"def __init__(self, *, {', '.join(parameters)}) -> None: ..."])
+            block(
+                "if TYPE_CHECKING:",
+                ["", series("def __init__(", ["self", "*", *parameters], ") -> None: ...")],
+            )
             if parameters
             else []
         )
@@ -185,9 +153,10 @@ class _Writer:
             attributes,
             marks,
             typed,
-            *(self.rule(rule) for rule in game.rules.values() if self.names.on_character(rule)),
-            self.requirements(),
-            *(roll.method() for roll in rolls),
+            *(self.rule(rule) for rule in program.rules.values() if is_on_character(rule)),
+            method(self.show, "_validate", program.validate) if program.validate.body else [],
+            migrate if program.migrate.body else [],
+            *map(self.roll, game.rolls),
         )
         return apart(
             block("class Character(BaseCharacter):", body),
@@ -195,28 +164,32 @@ class _Writer:
             by=2,
         )
 
+    def roll(self, name: str) -> list[str]:
+        show = PythonPrinter(self.names, roll=self.game.rolls[name], breaks=True)
+        return public_method(
+            show, self.names.member(name), self.program.rolls[name].entry, self.names.roll(name)
+        )
+
     def everything(self) -> list[str]:
         game = self.game
-        rolls = [RollWriter(self.names, roll) for roll in game.rolls.values()]
         return apart(
             *map(self.table, game.tables.values()),
             [line for table in game.tables.values() for line in self.cells(table)],
-            *(self.rule(rule) for rule in game.rules.values() if not self.names.on_character(rule)),
+            *(self.rule(rule) for rule in self.program.rules.values() if not is_on_character(rule)),
             *map(self.row, game.lists.values()),
-            self.character(rolls),
-            *(roll.definition() for roll in rolls),
+            self.character(),
+            *(roll_class(self.names, code) for code in self.program.rolls.values()),
             by=2,
         )
 
 
-def game_lines(names: Names) -> list[str]:
-    """The game's own part of the module, with long lines not yet broken."""
-    return _Writer(names).everything()
+def game_source(names: Names) -> str:
+    """The game's own part of the module."""
+    return finished(_Writer(names).everything())
 
 
-def module_source(game: Game, lines: list[str]) -> str:
-    code = finished(lines)
-    imports, runtime = library().text_for(code + "\nRuleError")
+def module_source(game: Game, code: str) -> str:
+    imports, runtime = runtime_text()
     about = docstring(
         f"The rules of {game.title}, version {game.stamp}.",
         "Written by rulec: change the rules file, and not this one. "
@@ -225,8 +198,8 @@ def module_source(game: Game, lines: list[str]) -> str:
     )
     parts = [
         finished(about),
-        "from __future__ import annotations\n",
-        f"{imports}\n",
+        "# ruff: noqa: E501, F401\nfrom __future__ import annotations\n",
+        finished(imports),
         f"STAMP = {quoted(game.stamp)}\n",
         "# ---- What every game needs\n",
         f"{runtime}\n\n",

@@ -1,0 +1,159 @@
+"""What a roll's text must be like for the laws of docs/laws.md to hold."""
+
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+
+from ...diagnostics import Diagnostic, Span
+from ...flow import Flow, Line, Store
+from ...flow.chance import all_lines
+from ...flow.places import is_cost, overlap, spot_of
+from ...model import (
+    AddDice,
+    Ask,
+    Assign,
+    Change,
+    Expr,
+    FollowUp,
+    ForEach,
+    Let,
+    Local,
+    Require,
+    Roll,
+    Step,
+    When,
+    all_steps,
+    expressions_of,
+    is_pool,
+)
+from ..context import Context, MistakeError
+from .extents import Misfits
+
+_LONGEST_ASK = 2000
+
+
+def check_laws(context: Context, roll: Roll) -> None:
+    context.store = context.store or Store(context.rules, context.slots)
+    _Judge(context, roll, context.store).run()
+
+
+class _Judge:
+    def __init__(self, context: Context, roll: Roll, store: Store) -> None:
+        self.context, self.roll, self.store = context, roll, store
+        for steps in (roll.inlined, *(each.steps for each in roll.own_follow_ups)):
+            self.size_of_asks(steps)
+        self.flow = Flow(store, roll.inlined, roll.follow_ups)
+
+    def report(self, at: Span | None, message: str, hint: str) -> None:
+        self.context.diagnostics.append(Diagnostic(message, at or self.roll.span, hint))
+
+    def run(self) -> None:
+        flow, misfits = self.flow, Misfits(self.context.rules)
+        self.refusals(flow.lines, in_roll=True)
+        for line in flow.lines:
+            for message in misfits.of(line.step):
+                hint = "Give every face a place, or say where the others go with `min`, `max` or `if`."
+                self.report(line.step.span, f"thrown dice are never refused, but {message}", hint)
+        self.shared_conditions(flow.lines)
+        for follow_up in flow.follow_ups:
+            lines = flow.later[follow_up.name].lines
+            self.refusals(lines, in_roll=False)
+            for line in all_lines(lines):
+                if isinstance(step := line.step, AddDice) and flow.joiner.home(step.pool) not in flow.lets:
+                    message = f"`{step.pool.name}` is not one pool of the roll, so added dice have no place to join it"
+                    self.report(step.span, message, "Add them to a pool that a `let` of the roll throws.")
+            self.shared_conditions(lines)
+            self.order_of_changes(follow_up)
+            for name in flow.forgotten(follow_up):
+                if not flow.values[name].throws and not is_pool(flow.values[name].type):
+                    message = f"`{follow_up.name}` works out `{name}` again, and loses what another follow-up set it to"
+                    hint = f"To keep the change, add it in: `let bonus = 0`, used in `{name}`, and `set bonus = …`."
+                    self.context.diagnostics.append(
+                        Diagnostic(message, follow_up.span, hint, severity="warning")
+                    )
+
+    def size_of_asks(self, steps: Iterable[Step]) -> None:
+        """A form works out an ask's range with the lets written out."""
+        sizes: dict[str, int] = {}
+        for step in all_steps(steps):
+            if isinstance(step, Ask | Let):
+                size = sum(_size(expr, sizes) for expr in expressions_of(step))
+                if isinstance(step, Let):
+                    sizes[step.name] = size
+                elif size > _LONGEST_ASK:
+                    message = f"`{step.slot.name}` depends on too long a calculation"
+                    raise MistakeError(Diagnostic(message, step.slot.span, "Move that into a `rule`."))
+
+    def refusals(self, lines: list[Line], in_roll: bool) -> None:
+        """A roll that is made only sometimes is checked as if it were made, and so is a follow-up's cost."""
+        lets = {line.step.name for line in all_lines(lines) if isinstance(line.step, Let)}
+        for line in all_lines(lines):
+            step = line.step
+            if isinstance(step, Ask) and any(
+                lets & line.chance.names & expr.locals for expr in expressions_of(step)
+            ):
+                message = f"`{step.slot.name}` is asked before the dice are thrown, but it depends on them"
+                self.report(step.slot.span, message, f"Ask it in a {'' if in_roll else 'second '}follow-up.")
+            if not (isinstance(step, Require) or is_cost(step)):
+                continue
+            spared = is_cost(step) and not in_roll
+            blocks = [
+                each
+                for each in line.within
+                if not (isinstance(each.step, When) and (each.step.use or spared))
+            ]
+            if not any(each.chance.decides(*expressions_of(each.step)) for each in (*blocks, line)):
+                continue
+            if is_cost(step):
+                message = "a cost is paid before the dice are thrown, but this one depends on them"
+                self.report(step.span, message, "Write `lose` in place of `spend`.")
+            else:
+                message = f"a {'roll' if in_roll else 'follow-up'} is refused before its dice are thrown, but this depends on them"
+                self.report(
+                    step.span,
+                    message,
+                    f"{'Make it a result' if in_roll else 'Move it up'}, or use `say … when …`.",
+                )
+
+    def shared_conditions(self, lines: list[Line]) -> None:
+        guarded: dict[Expr, list[When]] = {}
+        for line in lines:
+            self.shared_conditions(line.lines)
+            step = line.lines[0].step if isinstance(line.step, ForEach) else line.step
+            if isinstance(step, When):
+                guarded.setdefault(step.condition, []).append(step)
+        for condition, steps in guarded.items():
+            for first, second in combinations(steps, 2):
+                assigned = {step.target.name for step in all_steps(first.steps) if isinstance(step, Assign)}
+                if assigned & condition.locals or overlap(
+                    self.store.reads(condition), self.store.writes(first)
+                ):
+                    if not all(isinstance(step, Require) for step in second.steps):
+                        message = "a line above has the same condition and changes it, so this one may not happen with it"
+                        self.report(second.span, message, "Put both in one block: `when … { … }`.")
+                    break
+
+    def order_of_changes(self, follow_up: FollowUp) -> None:
+        """Its own changes come before those that it redoes, which is seldom what is meant if they pull apart."""
+        redone = [line.step for line in self.flow.redone(follow_up) if isinstance(line.step, Change)]
+        for step in all_steps(follow_up.steps):
+            if (
+                isinstance(step, Change)
+                and not is_cost(step)
+                and any(_clash(step, other) for other in redone)
+            ):
+                hint = (
+                    "Let the roll make the whole change: give it a `let amount = 0` that its change reads, "
+                    "and `set amount = …` here."
+                )
+                message = f"`{follow_up.name}` and its roll both change `{step.place.name}`, and the roll does so last"
+                self.report(follow_up.span, message, hint)
+
+
+def _size(expr: Expr, sizes: Mapping[str, int]) -> int:
+    return sum(sizes.get(part.name, 1) if isinstance(part, Local) else 1 for part in expr.walk())
+
+
+def _clash(one: Change, other: Change) -> bool:
+    return overlap([spot_of(one)], frozenset([spot_of(other)])) and (
+        one.verb != other.verb or one.verb == "set"
+    )

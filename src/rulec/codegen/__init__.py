@@ -1,0 +1,1 @@
+"""Prints the core as Python and as JavaScript."""

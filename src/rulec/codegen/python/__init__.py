@@ -1,0 +1,1 @@
+"""The core as one Python module: the runtime, and then the game."""

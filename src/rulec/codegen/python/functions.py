@@ -1,0 +1,121 @@
+"""The core's functions as Python."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...core.nodes import Attribute, For, If, Invoke, Rehearse, Set, Statement
+from ...core.program import Entry, Function, has_fixed_default
+from ...emit.wrapping import bracketed_if_broken, series
+from ...model import Character, Expr, Local, Option, Row, Slot, is_pool
+from ..statements import StatementPrinter
+from .lines import block, described
+from .printer import PythonPrinter
+
+_SOURCES = ["rng: random.Random | None = None", "dice: Iterable[int | str] | None = None"]
+
+
+def _targets(statements: Iterable[Statement]) -> Iterator[Local | Attribute]:
+    for statement in statements:
+        if isinstance(statement, Set):
+            yield from statement.targets
+        elif isinstance(statement, If):
+            yield from _targets((*statement.then, *statement.otherwise))
+        elif isinstance(statement, For | Rehearse):
+            yield from _targets(statement.body)
+
+
+class FunctionPrinter(StatementPrinter):
+    def __init__(
+        self, show: PythonPrinter, body: Sequence[Statement], parameters: Iterable[str] = ()
+    ) -> None:
+        self.show, self.body = show, body
+        # mypy gives a variable the type of its first value, which may be too narrow for its later ones.
+        counts = Counter(target.name for target in _targets(body) if isinstance(target, Local))
+        self.undeclared = {name for name, count in counts.items() if count > 1}.difference(parameters)
+        self.loops: dict[str, dict[str, int]] = {}
+
+    def value(self, expr: Expr) -> str:
+        return bracketed_if_broken(self.show(expr))
+
+    def set(self, statement: Set) -> list[str]:
+        targets = [self.show(target) for target in statement.targets]
+        first = statement.targets[0]
+        if isinstance(first, Local) and (isinstance(first.type, Character) or first.name in self.undeclared):
+            self.undeclared.discard(first.name)
+            targets[0] += (
+                ""
+                if first.name[0] == " " and not isinstance(first.type, Character)
+                else f": {self.show.annotation(first.type)}"
+            )
+        return [f"{' = '.join(targets)} = {self.value(statement.value)}"]
+
+    def do(self, expr: Expr) -> list[str]:
+        return [
+            self.value(expr)
+            if hasattr(expr, "kind") or isinstance(expr, Invoke)
+            else f"_ = {self.value(expr)}"
+        ]
+
+    def rehearse(self, body: list[str]) -> list[str]:
+        return ["# A rehearsal without dice: what is refused is refused before any are thrown.", *body, ""]
+
+    def branch(self, condition: Expr, then: list[str], otherwise: list[str]) -> list[str]:
+        return block(f"if {self.value(condition)}:", then) + (block("else:", otherwise) if otherwise else [])
+
+    def loop(self, statement: For) -> list[str]:
+        """A name that comes back with another type gets a number, for mypy's sake."""
+        show, item = self.show, statement.item
+        kinds = self.loops.setdefault(item.name, {})
+        number = kinds.setdefault(show.annotation(item.type), len(kinds))
+        variable = show.names.local(f"{item.name} {number + 1}" if number else item.name)
+        items = (
+            f"list({show(statement.items)})" if isinstance(item.type, Row) else self.value(statement.items)
+        )
+        outer, show.locals = show.locals, {**show.locals, item.name: variable}
+        body = self.lines(statement.body)
+        show.locals = outer
+        return block(f"for {variable} in {items}:", body)
+
+    def refuse(self, message: Expr) -> list[str]:
+        return [f"raise {series('RuleError(', [self.show(message)], ')')}"]
+
+    def give(self, value: Expr) -> list[str]:
+        return [f"return {self.value(value)}"]
+
+
+def method(
+    show: PythonPrinter, name: str, function: Function, start: Sequence[str] = (), own: str = "self"
+) -> list[str]:
+    parameters = [f"{show(each)}: {show.annotation(each.type)}" for each in function.parameters]
+    head = f"def {series(f'{name}(', filter(None, [own, *parameters]), ')')} -> {show.annotation(function.returns)}:"
+    printer = FunctionPrinter(show, function.body, (each.name for each in function.parameters))
+    return block(head, [*start, *printer.lines(function.body)])
+
+
+def _parameter(show: PythonPrinter, slot: Slot) -> str:
+    type = show.annotation(slot.item)
+    if is_pool(slot.item):
+        type = "Sequence[Die | int]"
+    elif isinstance(slot.item, Option | Row):
+        type += " | str" if isinstance(slot.item, Option) else " | int | str"
+    type = f"Mapping[str, {type}]" if slot.index else type
+    if not slot.required:
+        type += f" = {show(slot.default)}" if has_fixed_default(slot) else " | None = None"
+    return f"{show.names.local(slot.name)}: {type}"
+
+
+def signature(show: PythonPrinter, slots: Sequence[Slot]) -> list[str]:
+    """Inputs can be given in order, as long as none that is needed follows one with a default."""
+    parts, optional = ["self"], False
+    for slot in slots:
+        if "*" not in parts and (slot.role == "ask" or (slot.required and optional)):
+            parts.append("*")
+        optional |= not slot.required
+        parts.append(_parameter(show, slot))
+    return [*parts, *([] if "*" in parts else ["*"]), *_SOURCES]
+
+
+def public_method(show: PythonPrinter, name: str, entry: Entry, returns: str) -> list[str]:
+    head = f"def {series(f'{name}(', signature(show, entry.slots), ')')} -> {returns}:"
+    body = FunctionPrinter(show, entry.body, (slot.name for slot in entry.slots)).lines(entry.body)
+    return block(head, described(entry.about) + body)

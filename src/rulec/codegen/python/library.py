@@ -1,0 +1,41 @@
+"""The runtime, as objects to run a game with and as text to put into its module."""
+
+import ast
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ... import limits
+from . import runtime
+
+
+@cache
+def runtime_namespace() -> dict[str, Any]:
+    modules = [vars(import_module(f"{runtime.__name__}.{file}")) for file in runtime.FILES]
+    return {name: value for module in modules for name, value in module.items() if not name.startswith("__")}
+
+
+@cache
+def runtime_text() -> tuple[list[str], str]:
+    """The import lines, and all that follows the imports in each file."""
+    plain: set[str] = set()
+    named: dict[str, set[str]] = {"typing": {"TYPE_CHECKING"}}
+    bodies = []
+    for file in runtime.FILES:
+        text = Path(runtime.__file__).with_name(f"{file}.py").read_text(encoding="utf-8")
+        head = ast.parse(text[: text.index("\n\n\n")]).body
+        imports = [node for node in head if isinstance(node, ast.Import | ast.ImportFrom)]
+        for node in imports:
+            names = {alias.name for alias in node.names}
+            if isinstance(node, ast.Import):
+                plain |= names
+            elif node.module == "limits" or (not node.level and node.module != "__future__"):
+                named.setdefault(node.module or "", set()).update(names)
+        bodies.append(text.split("\n", imports[-1].end_lineno or 0)[-1].strip())
+    sizes = "\n".join(f"{name} = {getattr(limits, name):_}" for name in sorted(named.pop("limits")))
+    lines = [f"import {name}" for name in sorted(plain)]
+    for module, names in sorted(named.items()):
+        ordered = sorted(names, key=lambda name: (not name.isupper(), name[0].islower(), name.lower()))
+        lines.append(f"from {module} import {', '.join(ordered)}")
+    return lines, "\n\n\n".join([sizes, *bodies])

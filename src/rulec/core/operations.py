@@ -1,0 +1,29 @@
+"""What can be told of an operation from the types of its operands."""
+
+from collections.abc import Mapping
+
+from .. import limits
+from ..model import Apply, Collection, Number, Option, Table
+
+
+def may_misfit(expr: Apply, tables: Mapping[str, Table]) -> bool:
+    """Whether the operation itself may refuse a value for not fitting. A limit of size is another matter."""
+    match expr.op, expr.type, *[argument.type for argument in expr.arguments]:
+        case "divide" | "modulo", _, _, Number(low, high):
+            return low <= 0 <= high
+        case "item", _, Collection(_, fewest), Number(low, high):
+            return low < 1 or high > fewest
+        case "convert", Option(wanted), Option(given):
+            return not set(tables[given].ids) <= set(tables[wanted].ids)
+        case "throw", _, _, Number(low) | Collection(_, low):
+            return low < 1
+    return expr.op == "within"
+
+
+def may_pass_limit(expr: Apply) -> bool:
+    match expr.op, expr.type, *[argument.type for argument in expr.arguments]:
+        case "numbers", Collection(_, _, most), *_:
+            return most >= limits.ITEMS
+        case "throw", _, Number() as count, Number(_, most) | Collection(_, _, most):
+            return count.high > limits.DICE or most > limits.SIDES
+    return expr.op == "checked"

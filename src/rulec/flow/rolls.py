@@ -1,0 +1,254 @@
+"""What the dice decide in a roll, and what each follow-up alters."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
+
+from ..model import (
+    THROWING,
+    AddDice,
+    Apply,
+    Ask,
+    Assign,
+    Block,
+    Call,
+    CharacterChange,
+    DiceChange,
+    Expr,
+    FollowUp,
+    ForEach,
+    Let,
+    Require,
+    Reroll,
+    Step,
+    Taken,
+    all_steps,
+    expressions_of,
+    is_pool,
+)
+from .chance import Chance, Line, all_lines
+from .places import Store, is_cost, overlap, spot_of
+from .pools import Joiner, sources
+
+
+def changes_roll(step: Step) -> bool:
+    return any(isinstance(inner, Assign | DiceChange) for inner in all_steps([step]))
+
+
+def comes_first(step: Step) -> bool:
+    """Whether it is, or holds, a line that reads the character before the roll's changes."""
+    return any(isinstance(inner, Let | Require) or is_cost(inner) for inner in all_steps([step]))
+
+
+def own_names(follow_up: FollowUp) -> set[str]:
+    steps = [step for step in follow_up.steps if isinstance(step, Ask | Let)]
+    return {step.slot.name if isinstance(step, Ask) else step.name for step in steps}
+
+
+class Flow:
+    """`steps` hold no Use."""
+
+    def __init__(self, store: Store, steps: Sequence[Step], follow_ups: Sequence[FollowUp]) -> None:
+        self.store, self.follow_ups = store, follow_ups
+        later = [step for each in follow_ups for step in all_steps(each.steps)]
+        self.assigns = [step for step in later if isinstance(step, Assign)]
+        # A value that dice lead to stays one that dice have a say in, however it gets into the roll.
+        seeds: frozenset[str] = frozenset()
+        while True:
+            self._chance = Chance(store, seeds)
+            self.lines = self._roll_lines(steps, (), False)
+            self.lets = {line.step.name: line for line in all_lines(self.lines) if isinstance(line.step, Let)}
+            self.values = {
+                name: line.step.value for name, line in self.lets.items() if isinstance(line.step, Let)
+            }
+            self.joiner = Joiner(store.rules, self.values)
+            self.chance = self._chance
+            self.later = {each.name: FollowUpFlow(self, each) for each in follow_ups}
+            if (more := seeds.union(*(walk.set_by_dice for walk in self.later.values()))) == seeds:
+                break
+            seeds = more
+
+    def _roll_lines(self, steps: Iterable[Step], within: tuple[Line, ...], guarded: bool) -> list[Line]:
+        lines = []
+        for step in steps:
+            chance = replace(self._chance, guarded=guarded)
+            lines.append(
+                line := Line(
+                    step, replace(chance, spots=frozenset()) if comes_first(step) else chance, within
+                )
+            )
+            if isinstance(step, Block):
+                outer, inner = self._chance.names, line.chance.inside(step)
+                self._chance = replace(self._chance, names=inner.names)
+                line.lines = self._roll_lines(step.steps, (*within, line), inner.guarded)
+                named = {each.name for each in all_steps(step.steps) if isinstance(each, Let)}
+                random = named if inner.guarded else named & self._chance.names
+                self._chance = replace(self._chance, names=outer | random)
+            elif isinstance(step, Let) and line.chance.decides(step.value):
+                self._chance = replace(self._chance, names=chance.names | {step.name})
+            elif isinstance(step, CharacterChange) and (
+                line.is_random or overlap(self.store.limits(step), chance.spots)
+            ):
+                self._chance = replace(self._chance, spots=chance.spots | self.store.writes(step))
+        return lines
+
+    @cached_property
+    def changes(self) -> list[Line]:
+        return [line for line in all_lines(self.lines) if isinstance(line.step, CharacterChange)]
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """The locals that the roll's own steps read."""
+        steps = [line.step for line in all_lines(self.lines)]
+        return frozenset[str]().union(*(expr.locals for expr in expressions_of(*steps)))
+
+    def downstream(self, names: Iterable[str]) -> set[str]:
+        """These locals, and the lets that are worked out from them."""
+        found = set(names)
+        for name, line in self.lets.items():
+            if not found.isdisjoint(line.locals):
+                found.add(name)
+        return found
+
+    def touched(self, follow_up: FollowUp, step: Step) -> set[str]:
+        """The locals that one step of a follow-up changes directly."""
+        if isinstance(step, Assign):
+            return {step.target.name}
+        if isinstance(step, AddDice):
+            return {step.pool.name, self.joiner.home(step.pool) or ""}
+        if not isinstance(step, DiceChange):
+            return set()
+        values = {name: [value] for name, value in self.values.items()}
+        for assign in self.assigns:
+            values.setdefault(assign.target.name, []).append(assign.value)
+        if step.dice is None:
+            return {name for name, some in values.items() if any(value.throws for value in some)}
+        for own in all_steps(follow_up.steps):
+            if isinstance(own, Let):
+                values[own.name] = [own.value]
+            elif isinstance(own, ForEach):
+                values[own.item] = [own.items]
+            elif isinstance(own, Ask) and own.slot.choices:
+                values[own.slot.name] = [own.slot.choices]
+        return sources([step.dice], values)
+
+    def altered(self, follow_up: FollowUp) -> set[str]:
+        touched = {name for step in all_steps(follow_up.steps) for name in self.touched(follow_up, step)}
+        own = own_names(follow_up)
+        direct = {name for name in touched if name not in own or name in self.lets}
+        return self.downstream({*direct, Taken.local(follow_up.name)})
+
+    def forgotten(self, follow_up: FollowUp) -> list[str]:
+        """The lets that other follow-ups can set, and that this one works out anew."""
+        steps = list(all_steps(follow_up.steps))
+        names = {step.target.name for step in self.assigns} - {
+            s.target.name for s in steps if isinstance(s, Assign)
+        }
+        everything = any(isinstance(step, Reroll) and step.dice is None for step in steps)
+        altered = self.altered(follow_up) if names else set()
+        return [
+            name
+            for name, value in self.values.items()
+            if name in names
+            and name in altered
+            and (everything or not is_pool(value.type))
+            and (not altered.isdisjoint(value.locals) or (everything and value.throws))
+        ]
+
+    def redone(self, follow_up: FollowUp) -> list[Line]:
+        """The roll's changes that it can alter. A cost is among them only if dice decide whether it is due."""
+        altered, store = self.altered(follow_up) if self.changes else set(), self.store
+        everything = any(isinstance(s, Reroll) and s.dice is None for s in all_steps(follow_up.steps))
+        own, written, redone = store.writes(*follow_up.steps), store.writes(), []
+
+        def alters(line: Line) -> bool:
+            assert isinstance(line.step, CharacterChange)
+            reads = store.reads(*line.expressions)
+            return (
+                not altered.isdisjoint(line.locals)
+                or (everything and any(expr.throws for expr in line.expressions))
+                or overlap(reads - {spot_of(line.step)}, own)
+                or overlap(reads | store.writes(line.step) | store.limits(line.step), written)
+            )
+
+        changes = [line for line in self.changes if line.chance.guarded or not is_cost(line.step)]
+        for _, group in groupby(changes, self._unit):
+            if any(map(alters, lines := list(group))):
+                redone += lines
+                written |= store.writes(*(line.step for line in lines))
+        return redone
+
+    def _unit(self, line: Line) -> Line:
+        """A block that reads the character is redone whole, since its own lines may change what it read."""
+        return next((block for block in line.within if self.store.reads(*expressions_of(block.step))), line)
+
+    def thrown_anew(self, touched: set[str]) -> set[str]:
+        """The lets that can throw dice when the roll is worked out again, once these locals have changed."""
+        altered = self.downstream(touched)
+        return {
+            name
+            for name, value in self.values.items()
+            if value.throws
+            and (not altered.isdisjoint(self.lets[name].locals) or (name in touched and self._treats(value)))
+        }
+
+    def _treats(self, expr: Expr) -> bool:
+        return any(
+            (isinstance(part, Apply) and part.op in THROWING - {"throw"})
+            or (
+                isinstance(part, Call) and part.rule_throws and self._treats(self.store.rules[part.rule].body)
+            )
+            for part in expr.walk()
+        )
+
+
+class FollowUpFlow:
+    """Here only the dice that the follow-up has yet to throw are chance. `end` is what its says go by.
+
+    The first `split` of its lines reach to its last change of the roll.
+    """
+
+    def __init__(self, flow: Flow, follow_up: FollowUp) -> None:
+        self.flow, self.follow_up = flow, follow_up
+        self.end = Chance(flow.store)
+        self.fresh: set[str] = set()  # the locals that new dice have a say in, once they are worked out anew
+        self.set_by_dice: set[str] = set()
+        steps = follow_up.steps
+        self.split = max((at + 1 for at, step in enumerate(steps) if changes_roll(step)), default=0)
+        self.lines = self._lines(steps[: self.split], (), False)
+        self._note(self.fresh - own_names(follow_up))
+        self.lines += self._lines(steps[self.split :], (), False)
+
+    def _note(self, names: Iterable[str]) -> None:
+        self.end = replace(self.end, names=self.end.names.union(names))
+
+    def _lines(self, steps: Iterable[Step], within: tuple[Line, ...], guarded: bool) -> list[Line]:
+        flow, lines = self.flow, []
+        for step in steps:
+            lines.append(line := Line(step, replace(self.end, guarded=guarded), within))
+            if isinstance(step, Block):
+                inner = line.chance.inside(step)
+                self._note(inner.names)
+                line.lines = self._lines(step.steps, (*within, line), inner.guarded)
+            elif isinstance(step, Let) and line.is_random:
+                self._note([step.name])
+            elif isinstance(step, CharacterChange) and line.is_random:
+                self.end = replace(self.end, spots=self.end.spots | flow.store.writes(step))
+            elif isinstance(step, Assign | DiceChange):
+                self._changed(line, flow.touched(self.follow_up, step))
+        return lines
+
+    def _changed(self, line: Line, touched: set[str]) -> None:
+        flow, step = self.flow, line.step
+        if isinstance(step, Assign) and line.is_random:
+            self.set_by_dice.add(step.target.name)
+            self._note([step.target.name])
+        if thrown := touched if isinstance(step, Reroll) or line.is_random else flow.thrown_anew(touched):
+            self.fresh |= flow.downstream(thrown)
+            pools = {name for name, value in flow.values.items() if is_pool(value.type)}
+            self._note(self.fresh & pools)
+            if isinstance(step, DiceChange):
+                own = [s for s in self.follow_up.steps if isinstance(s, Ask | Let)]
+                named = [s.slot if isinstance(s, Ask) else s for s in own]
+                self._note(each.name for each in named if is_pool(each.type))

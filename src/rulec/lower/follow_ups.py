@@ -1,0 +1,315 @@
+"""A follow-up: what it undoes, whether it is on offer, and its steps."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ..core.nodes import (
+    AGAIN,
+    CUP,
+    DRAFT,
+    FACES,
+    NOTHING,
+    RNG,
+    SELF,
+    TRAY,
+    Attribute,
+    Do,
+    For,
+    If,
+    Method,
+    Refuse,
+    Rehearse,
+    Return,
+    Set,
+    Statement,
+    constant,
+    do,
+    invoke,
+)
+from ..core.program import Entry, Function
+from ..flow import Chance, Line, Spot
+from ..flow.chance import all_lines
+from ..flow.places import is_cost, overlap, spot_of
+from ..flow.rolls import own_names
+from ..model import (
+    FLAG,
+    AddDice,
+    AddRow,
+    Ask,
+    Assign,
+    Change,
+    Character,
+    CharacterChange,
+    Collection,
+    DiceChange,
+    DropDice,
+    DropRows,
+    Expr,
+    FollowUp,
+    ForEach,
+    Let,
+    Local,
+    Number,
+    Require,
+    Reroll,
+    Say,
+    Step,
+    Turn,
+    Use,
+    When,
+    all_steps,
+    expressions_of,
+    is_pool,
+)
+from .answers import checked_answers
+from .changes import NOW, change, costs, following, item_of, on_draft
+from .expressions import Reading, Sites, both, negated
+from .offers import OWN_CUP, Offer
+from .plan import Plan
+
+_REHEARSING = invoke("cup.is_rehearsal", CUP, type=FLAG)
+
+
+def _watched(plan: Plan, line: Line, altered: set[str]) -> Iterator[Statement]:
+    """The places that a change can write. A new row is watched by the draft, which knows which one it is."""
+    step, game = line.step, plan.lowerer.game
+    assert isinstance(step, CharacterChange)
+    spots: dict[Spot, Expr | None] = dict.fromkeys(sorted(plan.store.followers([spot_of(step)])))
+    if isinstance(step, Change):
+        at = step.place.key or step.place.row
+        fixed = at and at.locals <= plan.types.keys() - altered and not plan.store.reads(at) and not at.throws
+        in_loop = any(
+            isinstance(block.step, ForEach) and at and block.step.item in at.locals for block in line.within
+        )
+        spots = {
+            Spot(spot_of(step).name): at
+            if at and fixed and not in_loop and not plan.lowerer.may_refuse(at)
+            else None
+        } | spots
+    for spot, at in spots.items():
+        name, _, column = spot.name.partition(".")
+        place = [at.substituted(plan.attributes)] if at else []
+        yield do("draft.watch", DRAFT, plan.store.slots[spot.name].label, name, column, *place)
+    if isinstance(step, DropRows):
+        yield do("draft.watch", DRAFT, game.lists[step.list].label, step.list, "")
+
+
+def reopening(plan: Plan, follow_up: FollowUp) -> Function:
+    reopened = invoke("roll.reopen", SELF, type=DRAFT.type)
+    if not (redone := plan.flow.redone(follow_up)):
+        return Function((), (Return(reopened),), DRAFT.type)
+    altered = plan.flow.altered(follow_up)
+    watches = dict.fromkeys(watch for line in redone for watch in _watched(plan, line, altered))
+    undo = do("draft.undo", DRAFT, *(plan.positions[line] for line in redone))
+    return Function((), (Set((DRAFT,), reopened), *watches, undo, Return(DRAFT)), DRAFT.type)
+
+
+class FollowUpLowering:
+    def __init__(self, plan: Plan, follow_up: FollowUp) -> None:
+        self.plan, self.follow_up, self.lowerer, self.name = plan, follow_up, plan.lowerer, follow_up.name
+        self.flow, self.own = plan.flow.later[self.name], own_names(follow_up)
+        self.offered = Offer(plan, follow_up)
+        self.reopen = Method(DRAFT.type, (SELF,), "reopen", self.name)
+        self.names: dict[str, Expr] = {
+            key: value for key, value in plan.attributes.items() if key not in self.own
+        }
+        self.pools = {name for name in self.names if is_pool(plan.types[name])}
+        self.held: list[Local] = []  # its own pools so far
+        self.stale = False  # dice have changed since the pools were worked out
+        self.first: list[Statement] = []
+        self.says: list[
+            tuple[Line, list[Expr], Expr | None]
+        ] = []  # each with its blocks' flags, and its mark
+        lines = list(all_lines(self.flow.lines))
+        self.lines_after = {line: lines[at + 1 :] for at, line in enumerate(lines)}
+        # If dice have a say in whether a cost can be paid, the rehearsal makes the costs and no other change.
+        self.hedged = any(
+            isinstance(step := line.step, Change)
+            and is_cost(step)
+            and (line.chance.guarded or overlap([spot_of(step), *plan.store.limits(step)], line.chance.spots))
+            for line in lines
+        )
+
+    def offer(self) -> Function:
+        return Function((), (Set((DRAFT,), self.reopen), *self.offered.statements()), NOTHING)
+
+    def entry(self) -> Entry:
+        checks, answers = checked_answers(self.follow_up.asks, on_draft(self.offered.names, OWN_CUP))
+
+        def take(draft: Expr, cup: Expr) -> Method:
+            return Method(SELF.type, (SELF, draft, cup, *answers), "take", self.name)
+
+        body = (
+            Do(Method(NOTHING, (SELF,), "offer", self.name)),
+            Set((DRAFT,), self.reopen),
+            *checks,
+            Rehearse((Do(take(self.reopen, invoke("cup.rehearsed", OWN_CUP))),)),
+            Set((AGAIN,), take(DRAFT, invoke("cup.resumed", OWN_CUP, RNG, FACES))),
+            Return(invoke("roll.commit", AGAIN, True, type=SELF.type)),
+        )
+        return Entry(self.follow_up, self.follow_up.asks, body, tuple(checks), tuple(answers))
+
+    def take(self) -> Function:
+        plan, follow_up, lines, split = self.plan, self.follow_up, self.flow.lines, self.flow.split
+        asks = [Local(slot.type, slot.name) for slot in follow_up.asks]
+        body = self.offered.work_with_answers()
+        body += [do("cup.forget", CUP, name) for name in plan.flow.forgotten(follow_up)]
+        for step in all_steps(follow_up.steps):
+            if isinstance(step, Assign) and not is_pool(
+                type := step.target.type
+            ):  # later lines read what it sets
+                name = step.target.name
+                self.names[name] = invoke("cup.kept", CUP, name, plan.attributes[name], type=type)
+        body += self.lines(lines[:split], [])
+        body += [do("cup.count_taken", CUP, self.name), *self.worked_out(self.flow.lines[split:], says=True)]
+        self.names = {
+            name: Attribute(plan.types[name], AGAIN, name) for name in self.names if name in plan.types
+        }
+        body += self.lines(lines[split:], [])
+        ruled = self.lowerer.ruled
+        if overlap(plan.store.writes(*follow_up.steps), ruled) and not (
+            self.hedged or overlap(self.flow.end.spots, ruled)
+        ):
+            body.append(do("draft.verify", DRAFT, False))
+        body.append(Do(Method(NOTHING, (AGAIN, DRAFT), "apply")))
+        body += [do("roll.settle", AGAIN, DRAFT), *map(self.said, self.says), Return(AGAIN)]
+        return Function((DRAFT, TRAY, *asks), (*self.first, *body), SELF.type)
+
+    def worked_out(self, later: Iterable[Line], says: bool) -> list[Statement]:
+        """Works the roll out anew, and those of its own pools that are read again."""
+        lines = [*all_lines(later), *(line for line, _, _ in self.says if says)]
+        read = {name for line in lines for expr in line.expressions for name in expr.locals}
+        pools = [pool for pool in self.held if self.stale and pool.name in read]
+        self.stale = False
+        anew = [
+            Set((pool,), invoke("cup.held", CUP, f"{self.name} {pool.name}", pool, type=pool.type))
+            for pool in pools
+        ]
+        return [Set((AGAIN,), invoke("roll.again", SELF, CUP, type=SELF.type)), *anew]
+
+    def variable(self, stem: str, start: Expr) -> Local:
+        self.first.append(Set((made := Local(start.type, f" {stem} {len(self.first) + 1}"),), start))
+        return made
+
+    def lines(
+        self, lines: Iterable[Line], flags: list[Expr], hidden: tuple[str, ...] = ()
+    ) -> list[Statement]:
+        found: list[Statement] = []
+        for line in lines:
+            if not any(not isinstance(step, Say | When) for step in all_steps([line.step])):
+                later = any(isinstance(each.step, CharacterChange) for each in self.lines_after[line])
+                mark = self.variable("mark", constant(0)) if later else None
+                found += [Set((mark,), invoke("draft.mark", DRAFT, type=Number()))] if mark else []
+                self.says.append((line, flags, mark))
+            elif line not in self.offered.checked:
+                reads = {name for expr in expressions_of(line.step) for name in expr.locals}
+                if self.stale and not reads.isdisjoint(self.pools.union(pool.name for pool in self.held)):
+                    if not any(isinstance(each, Set) and each.targets == (AGAIN,) for each in self.first):
+                        self.first.append(Set((AGAIN,), SELF))
+                    found += self.worked_out([*self.lines_after[line], line], says=True)
+                    self.names |= {name: Attribute(self.plan.types[name], AGAIN, name) for name in self.pools}
+                read = on_draft({key: value for key, value in self.names.items() if key not in hidden}, CUP)
+                if self.hedged and not line.within and (tried := costs([line], self.lowerer, read)):
+                    found.append(If(_REHEARSING, tried))
+                found += self.line(line, read, flags, hidden)
+                if not hidden and not isinstance(line.step, When):
+                    found += following(self.lowerer, line.step, firm=False)
+        return found
+
+    def line(self, line: Line, read: Reading, flags: list[Expr], hidden: tuple[str, ...]) -> list[Statement]:
+        def lowered(expr: Expr, read: Reading = read, line: Line = line) -> Expr:
+            return read(self.lowerer.sited(self.lowerer.lenient(expr, line.chance), Sites(remembered=False)))
+
+        step = line.step
+        assert not isinstance(step, Say | Use)
+        match step:
+            case Ask() | Let():
+                named = step.slot if isinstance(step, Ask) else step
+                return self.named(
+                    Local(named.type, named.name),
+                    lowered(step.value) if isinstance(step, Let) else None,
+                    line,
+                )
+            case Require(condition, message):
+                return [If(negated(lowered(condition)), (Refuse(lowered(message)),))]
+            case Change() | AddRow() | DropRows():
+                made = change(step, lowered, firm=False, paid=self.hedged)
+                return [If(negated(_REHEARSING), (made,))] if self.hedged else [made]
+            case Assign(target, value):
+                statement = do(
+                    "cup.hold" if is_pool(target.type) else "cup.keep", CUP, target.name, lowered(value)
+                )
+                self.stale |= is_pool(target.type)
+                return [statement]
+            case When(_, condition):
+                holds, found, stale = lowered(condition), list[Statement](), self.stale
+                if any(isinstance(inner, Say) for inner in all_steps([step])):
+                    found.append(Set((flag := self.variable("holds", constant(False)),), holds))
+                    holds, flags = flag, [*flags, flag]
+                inner = self.lines(line.lines, flags, hidden)
+                self.stale |= stale
+                return [*found, If(holds, tuple(inner))] if inner else found
+            case ForEach(_, items, item):
+                through, stale = (
+                    lowered(items),
+                    self.stale or any(isinstance(s, DiceChange) for s in all_steps([step])),
+                )
+                self.stale = stale
+                inner = self.lines(line.lines, flags, (*hidden, item))
+                self.stale |= stale
+                return [For(item_of(step), through, tuple(inner))]
+        self.stale = True
+        match step:
+            case Reroll(None):
+                return [do("cup.throw_all_again", CUP)]
+            case Reroll(Expr() as dice):
+                return [do("cup.throw_again", CUP, lowered(dice))]
+            case DropDice(dice):
+                return [do("cup.drop", CUP, lowered(dice))]
+            case AddDice(dice, pool):
+                home = self.plan.flow.joiner.home(pool) or ""
+                return [do("cup.buy", CUP, home, lowered(dice))]
+        assert isinstance(step, Turn) and isinstance(step.dice.type, Collection)
+        die, inside = Local(step.dice.type.item, step.item), replace(line, chance=line.chance.inside(step))
+        face = lowered(step.face, read.hiding(step.item), inside)
+        return [
+            For(
+                die,
+                lowered(step.dice),
+                (do("cup.turn_toward" if line.is_random else "cup.turn", CUP, die, face),),
+            )
+        ]
+
+    def named(self, local: Local, value: Expr | None, line: Line) -> list[Statement]:
+        later = [each.step for each in self.lines_after[line]]
+        says = [each for said, _, _ in self.says for each in said.expressions]
+        if not any(local.name in expr.locals for expr in (*expressions_of(*later), *says)):
+            return [Do(value)] if value else []
+        found: list[Statement] = [Set((local,), value)] if value else []
+        changes = [at for at, step in enumerate(later) if isinstance(step, DiceChange)]
+        reread = changes and any(
+            local.name in expr.locals
+            for expr in expressions_of(
+                *later[changes[0] + 1 :], *(s for s in later if isinstance(s, Say | ForEach))
+            )
+        )
+        if is_pool(local.type) and reread:
+            self.held.append(local)
+            found.append(do("cup.hold", CUP, f"{self.name} {local.name}", local))
+        return found
+
+    def said(self, say: tuple[Line, list[Expr], Expr | None]) -> Statement:
+        line, flags, mark = say
+        owner = invoke("draft.up_to", DRAFT, mark, type=Character()) if mark else NOW
+        read = Reading(
+            self.names, owner, CUP, lambda row: invoke("character.current", owner, row, type=row.type)
+        )
+
+        def told(step: Step, chance: Chance) -> Statement:
+            value = read(self.lowerer.lenient(expressions_of(step)[0], chance))
+            if isinstance(step, When):
+                return If(value, tuple(told(inner, chance.inside(step)) for inner in step.steps))
+            return do("roll.tell", AGAIN, value)
+
+        statement = told(line.step, replace(self.flow.end, guarded=line.chance.guarded))
+        return If(both(*flags), (statement,)) if flags else statement
