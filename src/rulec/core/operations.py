@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from .. import limits
-from ..model import Apply, Collection, Number, Option, Table
+from ..model import Apply, Collection, Expr, Number, Option, Table
 
 
 def may_misfit(expr: Apply, tables: Mapping[str, Table]) -> bool:
@@ -15,15 +15,21 @@ def may_misfit(expr: Apply, tables: Mapping[str, Table]) -> bool:
             return low < 1 or high > fewest
         case "convert", Option(wanted), Option(given):
             return not set(tables[given].ids) <= set(tables[wanted].ids)
-        case "throw", _, _, Number(low) | Collection(_, low):
-            return low < 1
     return expr.op == "within"
 
 
+def may_lack_faces(expr: Apply) -> bool:
+    match expr:
+        case Apply(_, "throw", (_, Expr(Number(low) | Collection(_, low)))):
+            return low < 1
+    return False
+
+
 def may_pass_limit(expr: Apply) -> bool:
+    """Too many items, dice or sides, or a die without any."""
     match expr.op, expr.type, *[argument.type for argument in expr.arguments]:
         case "numbers", Collection(_, _, most), *_:
             return most >= limits.ITEMS
         case "throw", _, Number() as count, Number(_, most) | Collection(_, _, most):
-            return count.high > limits.DICE or most > limits.SIDES
+            return count.high > limits.DICE or most > limits.SIDES or may_lack_faces(expr)
     return expr.op == "checked"

@@ -220,6 +220,10 @@ class FollowUpFlow:
         self._note(self.fresh - own_names(follow_up))
         self.lines += self._lines(steps[self.split :], (), False)
 
+    @property
+    def throws(self) -> bool:
+        return bool(self.fresh or self.end.names or self.end.spots)
+
     def _note(self, names: Iterable[str]) -> None:
         self.end = replace(self.end, names=self.end.names.union(names))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from ..core.nodes import Throw, ThrowingCall, constant, invoke, kind
-from ..core.operations import may_misfit, may_pass_limit
+from ..core.operations import may_lack_faces, may_misfit, may_pass_limit
 from ..flow import Chance, Spot, Store
 from ..model import (
     FLAG,
@@ -95,6 +95,11 @@ class Reading:
         return self.current(expr) if stale and self.current else self._owned(expr)
 
 
+def reading_from(owner: Expr, names: Mapping[str, Expr], cup: Expr) -> Reading:
+    """On a character that may have changed since the throw."""
+    return Reading(names, owner, cup, lambda row: invoke("character.current", owner, row, type=row.type))
+
+
 class Lowerer:
     """`rules` grows by those that are made for one use. `plain` has them without their sites."""
 
@@ -173,7 +178,7 @@ class Lowerer:
 
     def lenient(self, expr: Expr, chance: Chance) -> Expr:
         """With a stand-in for each operation that could refuse what dice have a say in."""
-        if not ((chance.guarded or chance.decides(expr)) and self.may_refuse(expr, limits=False)):
+        if not ((chance.guarded or chance.decides(expr)) and self.may_refuse(expr)):
             return expr
         first, inner = expr.children[:1], chance
         if isinstance(expr, Loop):
@@ -182,7 +187,7 @@ class Lowerer:
             inner = chance.under(first[0])
         chances = iter([chance, *[inner] * len(expr.children)])
         done = expr.rebuilt(lambda child: self.lenient(child, next(chances)))
-        if isinstance(expr, Call) and isinstance(done, Call) and self._refusing[expr.rule][0]:
+        if isinstance(expr, Call) and isinstance(done, Call) and self._refusing[expr.rule][1]:
             rule = self.plain[expr.rule]
             names = [
                 p.name for p, a in zip(rule.parameters, expr.arguments, strict=True) if chance.decides(a)
@@ -191,7 +196,11 @@ class Lowerer:
                 body = self.lenient(rule.body, key[1])
                 self._lenient[key] = rule if body == rule.body else self.variant(rule, "for dice", body)
             return replace(call(self._lenient[key], *done.arguments), type=expr.type, owner=done.owner)
-        if isinstance(expr, Apply) and isinstance(done, Apply) and may_misfit(expr, self.game.tables):
+        if (
+            isinstance(expr, Apply)
+            and isinstance(done, Apply)
+            and (may_misfit(expr, self.game.tables) or may_lack_faces(expr))
+        ):
             judged = expr.arguments[1:] if expr.op in ("divide", "modulo", "throw") else expr.arguments
             if chance.guarded or chance.decides(*judged):
                 return self._stand_in(done)

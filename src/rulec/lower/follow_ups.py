@@ -63,7 +63,7 @@ from ..model import (
 )
 from .answers import checked_answers
 from .changes import NOW, change, costs, following, item_of, on_draft
-from .expressions import Reading, Sites, both, negated
+from .expressions import Reading, Sites, both, negated, reading_from
 from .offers import OWN_CUP, Offer
 from .plan import Plan
 
@@ -139,11 +139,12 @@ class FollowUpLowering:
         def take(draft: Expr, cup: Expr) -> Method:
             return Method(SELF.type, (SELF, draft, cup, *answers), "take", self.name)
 
+        rehearsal = Rehearse((Do(take(self.reopen, invoke("cup.rehearsed", OWN_CUP))),))
         body = (
             Do(Method(NOTHING, (SELF,), "offer", self.name)),
             Set((DRAFT,), self.reopen),
             *checks,
-            Rehearse((Do(take(self.reopen, invoke("cup.rehearsed", OWN_CUP))),)),
+            *([rehearsal] if self.flow.throws else []),
             Set((AGAIN,), take(DRAFT, invoke("cup.resumed", OWN_CUP, RNG, FACES))),
             Return(invoke("roll.commit", AGAIN, True, type=SELF.type)),
         )
@@ -301,9 +302,7 @@ class FollowUpLowering:
     def said(self, say: tuple[Line, list[Expr], Expr | None]) -> Statement:
         line, flags, mark = say
         owner = invoke("draft.up_to", DRAFT, mark, type=Character()) if mark else NOW
-        read = Reading(
-            self.names, owner, CUP, lambda row: invoke("character.current", owner, row, type=row.type)
-        )
+        read = reading_from(owner, self.names, CUP)
 
         def told(step: Step, chance: Chance) -> Statement:
             value = read(self.lowerer.lenient(expressions_of(step)[0], chance))

@@ -37,7 +37,7 @@ from ..model import (
     rewritten,
 )
 from .changes import costs, on_draft
-from .expressions import at_least, both, either, negated
+from .expressions import at_least, both, either, negated, reading_from
 from .plan import Plan
 
 OWN_CUP = invoke("roll.cup", SELF, type=CUP.type)
@@ -121,17 +121,7 @@ class Offer:
 
     def _unpaid(self, expr: Expr, paid: bool) -> Expr:
         before = invoke("draft.up_to", DRAFT, 0, type=Character())
-        read = (
-            self.read
-            if not paid
-            else type(self.read)(
-                self.names,
-                before,
-                OWN_CUP,
-                lambda row: invoke("character.current", before, row, type=row.type),
-            )
-        )
-        return read(expr)
+        return (reading_from(before, self.names, OWN_CUP) if paid else self.read)(expr)
 
     def _alone(self, line: Line) -> Line:
         """The line within its blocks, with no other lines, and with the lets that it reads written out."""

@@ -99,6 +99,7 @@ class Plan:
                 line.is_random for line in all_lines(self.before) if isinstance(line.step, CharacterChange)
             )
             and all(Taken.local(name) not in flow.reads - base.flow.reads for name in names)
+            and all(flow.later[name].throws == base.flow.later[name].throws for name in names)
             and all(flow.forgotten(each) == base.flow.forgotten(each) for each in base.roll.follow_ups)
         )
 

@@ -56,8 +56,9 @@ from ..model import (
 from .answers import checked_answers
 from .changes import Changes
 from .explaining import explanation
-from .expressions import Reading, either, negated
+from .expressions import Reading, either, negated, reading_from
 from .follow_ups import FollowUpLowering, reopening
+from .normal import is_made_up
 from .offers import OWN_CUP
 from .plan import Plan
 
@@ -77,7 +78,9 @@ class _Scoring:
         read = {name for line in lines for expr in expressions_of(line.step) for name in expr.locals}
         read.update(slot.name for slot in (plan.base.roll.inputs if plan.base else ()))
         own = {line.step.name for line in plan.own if isinstance(line.step, Let)}
-        self.variables = {slot.name for slot in plan.roll.inputs} | (own & read)
+        self.variables = {slot.name for slot in plan.roll.inputs} | {
+            name for name in own & read if not is_made_up(name)
+        }
         names = {name: value for name, value in plan.attributes.items() if name not in self.variables}
         self.read = Reading(names, CHARACTER, CUP)
 
@@ -136,24 +139,25 @@ def _is_scored(line: Line) -> bool:
     return isinstance(line.step, Let | Require)
 
 
-def _sentences(plan: Plan, lines: Iterable[Line]) -> Iterator[Expr]:
+def _sentences(plan: Plan, lines: Iterable[Line], owners: dict[Expr, Local]) -> Iterator[Expr]:
+    """`owners` gets a variable for each state of the character that they read."""
     for line in lines:
         step = line.step
         if not any(isinstance(inner, Say) for inner in all_steps([step])):
             continue
         decides_changes = any(isinstance(inner, CharacterChange) for inner in all_steps([step]))
-        owner = invoke("roll.before", SELF, plan.position(line), decides_changes, type=Character())
-        read = Reading(plan.attributes, owner, OWN_CUP, lambda row, owner=owner: _current(owner, row))  # type: ignore[misc]
+        owner: Expr = invoke("roll.character", SELF, type=Character())
+        if plan.store.reads(*expressions_of(step)):
+            state = invoke("roll.before", SELF, plan.position(line), decides_changes, type=Character())
+            owner = owners.setdefault(state, Local(Character(), f" now {len(owners) + 1}"))
+        read = reading_from(owner, plan.attributes, OWN_CUP)
         text = read(plan.lowerer.lenient(expressions_of(step)[0], line.chance))
         if isinstance(step, Say):
             yield text
         yield from (
-            Apply(TEXT, "if", (text, said, Constant(TEXT, ""))) for said in _sentences(plan, line.lines)
+            Apply(TEXT, "if", (text, said, Constant(TEXT, "")))
+            for said in _sentences(plan, line.lines, owners)
         )
-
-
-def _current(owner: Expr, row: Expr) -> Expr:
-    return invoke("character.current", owner, row, type=row.type)
 
 
 def _report(plan: Plan) -> list[Expr]:
@@ -178,7 +182,8 @@ def _says(plan: Plan) -> bool:
 
 
 def _saying(plan: Plan) -> Function | None:
-    first, last = list(_sentences(plan, plan.before)), list(_sentences(plan, plan.after))
+    owners: dict[Expr, Local] = {}
+    first, last = list(_sentences(plan, plan.before, owners)), list(_sentences(plan, plan.after, owners))
     said = Apply(_SENTENCES, "list", (*first, *last) if _says(plan) else tuple(_report(plan)))
     if plan.base and _says(plan.base):
         if not said.arguments:
@@ -186,7 +191,8 @@ def _saying(plan: Plan) -> Function | None:
         parts = [Apply(_SENTENCES, "list", tuple(first)), Method(_SENTENCES, (SELF,), "say", inherited=True)]
         parts.append(Apply(_SENTENCES, "list", tuple(last)))
         said = Apply(_SENTENCES, "concat", tuple(part for part in parts if part.children))
-    return Function((), (Return(said),), _SENTENCES) if said.arguments else None
+    states = [Set((variable,), state) for state, variable in owners.items()]
+    return Function((), (*states, Return(said)), _SENTENCES) if said.arguments else None
 
 
 def _entry(plan: Plan, saying: bool) -> Entry:

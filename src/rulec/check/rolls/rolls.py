@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import cast
 
 from ... import limits
 from ...model import (
@@ -100,7 +101,7 @@ class _Reader:
         self.own = frozenset(step.name for step in self.node.steps if isinstance(step, ast.Ask | ast.Let))
         scope = row_scope(context, declaration.list)
         reserved = scope.reserved.union(outlook.names, call.caller.scope.reserved if call else ())
-        self.scope = replace(scope, later=self.own, reserved=reserved, taken=self._taken)
+        self.scope: Scope = replace(scope, later=self.own, reserved=reserved, taken=self._taken)
         if isinstance(self.node, ast.Action):
             self.scope = self.scope.without_dice("an action (write `roll` in its place)")
 
@@ -249,7 +250,7 @@ class _Reader:
             if isinstance(path[0], Word):
                 context.refer(path[0], next(word.span for word in (*positional, *others) if word == path[0]))
             given[str(path[0])] = value
-        reader = _Reader(context, callee, _Call(name, given, self, bool(let)))
+        reader = _Reader(context, cast(Declaration[ast.Roll], callee), _Call(name, given, self, bool(let)))
         reader.altered |= any(isinstance(step, ast.Let) and step.name in given for step in callee.node.steps)
         as_read = reader.roll()
         if context.has_error_in(callee.node.span) or context.has_error_in(name.span):

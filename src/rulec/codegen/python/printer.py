@@ -181,6 +181,7 @@ class PythonPrinter(Printer):
     def fill(self, template: Template, *operands: Expr) -> Code:
         tightness = (*template.operands, *[Binds.ANYHOW] * len(operands))
         texts = [self(operand, binds) for operand, binds in zip(operands, tightness, strict=False)]
+        texts = [*map(chain, texts)] if template.binds == Binds.COMPARISON else texts
         every = series("", texts, "") if "{all}" in template.text else ""
         rest = series("", texts[1:], "") if "{rest}" in template.text else ""
         return Code(template.text.format(*texts, all=every, rest=rest), template.binds)

@@ -38,7 +38,7 @@ def roll_class(names: Names, code: RollClass) -> list[str]:
                 public_method(show, names.follow_up(roll, follow_up), entry, "Self") for entry in entries
             ]
         methods.append(method(show, names.method(roll, kind, follow_up), function, start))
-    if roll.results:
+    if roll.results and not (code.base and [*roll.results] == [*names.game.rolls[code.base].results]):
         results = [f"{quoted(name)}: {_as_json(show, let)}" for name, let in roll.results.items()]
         methods.insert(
             1,

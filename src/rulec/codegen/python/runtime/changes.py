@@ -79,7 +79,8 @@ class CharacterDraft(Generic[DraftOwner]):
 
     def __init__(self, origin: DraftOwner, earlier: CharacterDraft[DraftOwner] | None = None) -> None:
         self.origin = origin
-        self.character = self.now = origin._copy()
+        self.character: DraftOwner = origin._copy()
+        self.now = self.character
         self.journal: list[JournalEntry] = list(earlier.journal) if earlier else []  # the roll's
         self.own: list[JournalEntry] = []  # the follow-up's
         self.log = self.own  # where changes are noted
@@ -108,7 +109,8 @@ class CharacterDraft(Generic[DraftOwner]):
     def field_of(self, place: StoredPlace) -> Field:
         if isinstance(place.at, Row):
             return place.at._FIELDS[place.column]
-        return self.character._FIELDS[place.name]
+        field: Field = self.character._FIELDS[place.name]
+        return field
 
     def read(self, place: StoredPlace) -> Any:
         """None if its row is gone."""
