@@ -1,6 +1,6 @@
 """The core's own expressions, and its statements."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -188,6 +188,22 @@ class Return:
 
 
 Statement: TypeAlias = Set | Do | Rehearse | If | For | Refuse | Return
+
+
+def all_statements(statements: Iterable[Statement]) -> Iterator[Statement]:
+    """Each statement, and those inside it."""
+    for statement in statements:
+        yield statement
+        if isinstance(statement, If):
+            yield from all_statements((*statement.then, *statement.otherwise))
+        elif isinstance(statement, For | Rehearse):
+            yield from all_statements(statement.body)
+
+
+def expressions_in(statements: Iterable[Statement]) -> list[Expr]:
+    return [
+        part for each in all_statements(statements) for part in vars(each).values() if isinstance(part, Expr)
+    ]
 
 
 def constant(value: Expr | int | str | tuple[str, ...]) -> Expr:

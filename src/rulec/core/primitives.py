@@ -25,7 +25,7 @@ Primitive: TypeAlias = Literal[
     # Characters
     "character.frozen",  # (): a copy that never changes; refuses if the character breaks a rule
     "character.copy",  # (): the same, whatever rules it breaks
-    "problems.add",  # (about, message, hard): `about` is the requirement's number, or a list of that and a row
+    "problems.add",  # (about, message, hard): `about` is its number, or a list of that and a row
     # Dice. A cup serves one attempt, and a follow-up's holds the dice and values that the roll has so far.
     "new_cup",  # (rng, dice)
     "rehearsal",  # (): a cup that throws nothing, and whose dice show their first face
@@ -51,12 +51,12 @@ Primitive: TypeAlias = Literal[
     "draft.now",  # (): the character as the change in hand reads it
     "draft.current",  # (row): that row as the change in hand reads it; if it is gone, as it last was
     "draft.due",  # (position, is a cost): begins a change of the roll, and tells whether to make it
-    "draft.change",  # (verb, name, amount[, option or row]): "spend" and "set" refuse; "put" is a `set` that doesn't
+    "draft.change",  # (verb, name, amount[, option or row]): "put" is a "set" that never refuses
     "draft.add_row",  # (Kind, columns, values, refuses): unless it refuses, values stop at their ends
     "draft.drop_rows",  # (rows)
     "draft.follow",  # (all numbers): resources, or all numbers, follow their ranges
     "draft.verify",  # (mending): refuses a broken rule; unless mending, only one that held before
-    "draft.watch",  # (label, name, column[, option or row]): refuses if something else has changed it; "" is any column
+    "draft.watch",  # (label, name, column[, option or row]): refuses if something else has changed it
     "draft.undo",  # (positions…): takes back those changes of the roll, which are then due again
     "draft.mark",  # (): how many changes of its own the follow-up has made so far
     "draft.up_to",  # (mark): the character without the later ones of those

@@ -68,7 +68,7 @@ class Engine:
 
     @cached_property
     def namespace(self) -> dict[str, Any]:
-        """The module's globals. The game's part of `source` runs on the imported runtime, which is its other part."""
+        """The module's globals. `source` is the runtime, which is imported here, and the game's code."""
         namespace = {**runtime_namespace(), "__name__": self.module_name, "TYPE_CHECKING": False}
         try:
             with deep_stack():
@@ -112,7 +112,7 @@ class Engine:
         return character._apart()
 
     def give(self, character: Any, settings: Settings) -> None:
-        """Replaces values whatever rules that breaks. Rows stay themselves, so an open roll still finds its own."""
+        """Replaces values whatever rules that breaks. An open roll still finds its rows."""
         changed = self.character(settings, character.to_dict())
         for name in map(self.names.member, self.game.lists):
             rows = getattr(character, name)
@@ -124,7 +124,7 @@ class Engine:
         return character._freeze()
 
     def problems(self, character: Any) -> list[tuple[str | int | None, str]]:
-        """Each broken rule's message, with the field that is out of range or the number of the requirement."""
+        """Each broken rule's message, with the field that is out of range or the requirement's number."""
         broken = character._broken().items()
         return [
             (about[1][0] if isinstance(about, tuple) else about if isinstance(about, int) else None, text)

@@ -157,7 +157,7 @@ class Flow:
         ]
 
     def redone(self, follow_up: FollowUp) -> list[Line]:
-        """The roll's changes that it can alter. A cost is among them only if dice decide whether it is due."""
+        """The roll's changes that it can alter. A cost is among them only if dice may spare it."""
         altered, store = self.altered(follow_up) if self.changes else set(), self.store
         everything = any(isinstance(s, Reroll) and s.dice is None for s in all_steps(follow_up.steps))
         own, written, redone = store.writes(*follow_up.steps), store.writes(), []

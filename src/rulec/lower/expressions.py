@@ -1,4 +1,4 @@
-"""Expressions for the core: each throw gets its site, each read its owner, and nothing refuses a thrown die."""
+"""Each throw gets its site, each read gets its owner, and nothing refuses a thrown die."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace

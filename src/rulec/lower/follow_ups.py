@@ -24,6 +24,7 @@ from ..core.nodes import (
     Statement,
     constant,
     do,
+    expressions_in,
     invoke,
 )
 from ..core.program import Entry, Function
@@ -131,7 +132,9 @@ class FollowUpLowering:
         )
 
     def offer(self) -> Function:
-        return Function((), (Set((DRAFT,), self.reopen), *self.offered.statements()), NOTHING)
+        tests = tuple(self.offered.statements())
+        reads_draft = any(DRAFT.name in expr.locals for expr in expressions_in(tests))
+        return Function((), (Set((DRAFT,), self.reopen) if reads_draft else Do(self.reopen), *tests), NOTHING)
 
     def entry(self) -> Entry:
         checks, answers = checked_answers(self.follow_up.asks, on_draft(self.offered.names, OWN_CUP))

@@ -1,4 +1,4 @@
-"""Makes room in a pool for the dice that follow-ups add: after its explosions, and before it is picked from."""
+"""Makes room in a pool for added dice: after its explosions, and before it is picked from."""
 
 from dataclasses import replace
 

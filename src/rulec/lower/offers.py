@@ -54,7 +54,7 @@ def _has_choice(slot: Slot) -> Expr | None:
     if slot.choices or isinstance(slot.item, Row):
         return at_least(slot.choices or Field(Collection(slot.item), getattr(slot.item, "list", "")))
     if slot.low and slot.high and isinstance(slot.low.type, Number) and isinstance(slot.high.type, Number):
-        return Apply(FLAG, "<=", (slot.low, slot.high)) if slot.low.type.high > slot.high.type.low else None
+        return Apply(FLAG, ">=", (slot.high, slot.low)) if slot.low.type.high > slot.high.type.low else None
     return None
 
 

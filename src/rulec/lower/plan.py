@@ -1,4 +1,4 @@
-"""One roll, made ready: the roll that it inherits from, its lines with their positions, and its lets' values."""
+"""One roll, made ready: its base, its lines with their positions, and the values of its lets."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace

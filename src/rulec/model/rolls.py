@@ -25,7 +25,7 @@ class FollowUp(Named):
 
 @dataclass(frozen=True)
 class Roll(Named):
-    """`steps` and `own_follow_ups` are as written, with the inputs first. A `list`'s roll starts with its row.
+    """`steps` and `own_follow_ups` are as written, with the inputs first: for a `list`, its row.
 
     The other attributes take in what the rolls that it builds on bring, under the names that they have here.
     """

@@ -54,7 +54,8 @@ class Misfits:
             ):
                 if (has := self.extent(value)) and has.low < has.high and (has.low < low or has.high > high):
                     shown = has.high if has.high > high else has.low
-                    yield f"{str(what)[0].lower()}{str(what)[1:]} must be from {low} to {high}, and they can make it {shown}"
+                    subject = str(what)[0].lower() + str(what)[1:]
+                    yield f"{subject} must be from {low} to {high}, and they can make it {shown}"
             case Apply(_, "divide" | "modulo", (_, divisor)):
                 if (
                     (has := self.extent(divisor))

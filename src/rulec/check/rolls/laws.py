@@ -59,14 +59,14 @@ class _Judge:
             self.refusals(lines, in_roll=False)
             for line in all_lines(lines):
                 if isinstance(step := line.step, AddDice) and flow.joiner.home(step.pool) not in flow.lets:
-                    message = f"`{step.pool.name}` is not one pool of the roll, so added dice have no place to join it"
+                    message = f"`{step.pool.name}` is not one pool of the roll, so dice can't join it"
                     self.report(step.span, message, "Add them to a pool that a `let` of the roll throws.")
             self.shared_conditions(lines)
             self.order_of_changes(follow_up)
             for name in flow.forgotten(follow_up):
                 if not flow.values[name].throws and not is_pool(flow.values[name].type):
-                    message = f"`{follow_up.name}` works out `{name}` again, and loses what another follow-up set it to"
-                    hint = f"To keep the change, add it in: `let bonus = 0`, used in `{name}`, and `set bonus = …`."
+                    message = f"`{follow_up.name}` works out `{name}` again, and loses what it was set to"
+                    hint = f"To keep that, use a `let bonus = 0` in `{name}`, and `set bonus = …`."
                     self.context.diagnostics.append(
                         Diagnostic(message, follow_up.span, hint, severity="warning")
                     )
@@ -107,7 +107,8 @@ class _Judge:
                 message = "a cost is paid before the dice are thrown, but this one depends on them"
                 self.report(step.span, message, "Write `lose` in place of `spend`.")
             else:
-                message = f"a {'roll' if in_roll else 'follow-up'} is refused before its dice are thrown, but this depends on them"
+                what = "roll" if in_roll else "follow-up"
+                message = f"a {what} is refused before its dice are thrown, but this depends on them"
                 self.report(
                     step.span,
                     message,
@@ -128,12 +129,12 @@ class _Judge:
                     self.store.reads(condition), self.store.writes(first)
                 ):
                     if not all(isinstance(step, Require) for step in second.steps):
-                        message = "a line above has the same condition and changes it, so this one may not happen with it"
+                        message = "a line above has this condition too, and changes whether it holds"
                         self.report(second.span, message, "Put both in one block: `when … { … }`.")
                     break
 
     def order_of_changes(self, follow_up: FollowUp) -> None:
-        """Its own changes come before those that it redoes, which is seldom what is meant if they pull apart."""
+        """Its own changes come before those that it redoes, which misleads if they pull apart."""
         redone = [line.step for line in self.flow.redone(follow_up) if isinstance(line.step, Change)]
         for step in all_steps(follow_up.steps):
             if (
@@ -141,11 +142,12 @@ class _Judge:
                 and not is_cost(step)
                 and any(_clash(step, other) for other in redone)
             ):
+                name = step.place.name
                 hint = (
                     "Let the roll make the whole change: give it a `let amount = 0` that its change reads, "
                     "and `set amount = …` here."
                 )
-                message = f"`{follow_up.name}` and its roll both change `{step.place.name}`, and the roll does so last"
+                message = f"`{follow_up.name}` and its roll both change `{name}`, and the roll does so last"
                 self.report(follow_up.span, message, hint)
 
 

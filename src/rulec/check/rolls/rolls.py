@@ -40,6 +40,7 @@ from ..context import (
     Context,
     Declaration,
     MistakeError,
+    Scope,
     allow_options,
     fail,
     fail_unknown,

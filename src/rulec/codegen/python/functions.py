@@ -1,27 +1,25 @@
 """The core's functions as Python."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from ...core.nodes import Attribute, For, If, Invoke, Rehearse, Set, Statement
+from ...core.nodes import (
+    For,
+    Invoke,
+    Method,
+    Runtime,
+    Set,
+    Statement,
+    all_statements,
+)
 from ...core.program import Entry, Function, has_fixed_default
 from ...emit.wrapping import bracketed_if_broken, series
 from ...model import Character, Expr, Local, Option, Row, Slot, is_pool
 from ..statements import StatementPrinter
-from .lines import block, described
+from .lines import block, described, heading
 from .printer import PythonPrinter
 
 _SOURCES = ["rng: random.Random | None = None", "dice: Iterable[int | str] | None = None"]
-
-
-def _targets(statements: Iterable[Statement]) -> Iterator[Local | Attribute]:
-    for statement in statements:
-        if isinstance(statement, Set):
-            yield from statement.targets
-        elif isinstance(statement, If):
-            yield from _targets((*statement.then, *statement.otherwise))
-        elif isinstance(statement, For | Rehearse):
-            yield from _targets(statement.body)
 
 
 class FunctionPrinter(StatementPrinter):
@@ -30,7 +28,10 @@ class FunctionPrinter(StatementPrinter):
     ) -> None:
         self.show, self.body = show, body
         # mypy gives a variable the type of its first value, which may be too narrow for its later ones.
-        counts = Counter(target.name for target in _targets(body) if isinstance(target, Local))
+        targets = [
+            target for each in all_statements(body) if isinstance(each, Set) for target in each.targets
+        ]
+        counts = Counter(target.name for target in targets if isinstance(target, Local))
         self.undeclared = {name for name, count in counts.items() if count > 1}.difference(parameters)
         self.loops: dict[str, dict[str, int]] = {}
 
@@ -40,21 +41,14 @@ class FunctionPrinter(StatementPrinter):
     def set(self, statement: Set) -> list[str]:
         targets = [self.show(target) for target in statement.targets]
         first = statement.targets[0]
-        if isinstance(first, Local) and (isinstance(first.type, Character) or first.name in self.undeclared):
+        declared = first.name in self.undeclared and not isinstance(first.type, Runtime)
+        if isinstance(first, Local) and (declared or isinstance(first.type, Character)):
             self.undeclared.discard(first.name)
-            targets[0] += (
-                ""
-                if first.name[0] == " " and not isinstance(first.type, Character)
-                else f": {self.show.annotation(first.type)}"
-            )
+            targets[0] += f": {self.show.annotation(first.type)}"
         return [f"{' = '.join(targets)} = {self.value(statement.value)}"]
 
     def do(self, expr: Expr) -> list[str]:
-        return [
-            self.value(expr)
-            if hasattr(expr, "kind") or isinstance(expr, Invoke)
-            else f"_ = {self.value(expr)}"
-        ]
+        return [self.value(expr) if isinstance(expr, Invoke | Method) else f"_ = {self.value(expr)}"]
 
     def rehearse(self, body: list[str]) -> list[str]:
         return ["# A rehearsal without dice: what is refused is refused before any are thrown.", *body, ""]
@@ -87,7 +81,7 @@ def method(
     show: PythonPrinter, name: str, function: Function, start: Sequence[str] = (), own: str = "self"
 ) -> list[str]:
     parameters = [f"{show(each)}: {show.annotation(each.type)}" for each in function.parameters]
-    head = f"def {series(f'{name}(', filter(None, [own, *parameters]), ')')} -> {show.annotation(function.returns)}:"
+    head = heading(name, filter(None, [own, *parameters]), show.annotation(function.returns))
     printer = FunctionPrinter(show, function.body, (each.name for each in function.parameters))
     return block(head, [*start, *printer.lines(function.body)])
 
@@ -116,6 +110,6 @@ def signature(show: PythonPrinter, slots: Sequence[Slot]) -> list[str]:
 
 
 def public_method(show: PythonPrinter, name: str, entry: Entry, returns: str) -> list[str]:
-    head = f"def {series(f'{name}(', signature(show, entry.slots), ')')} -> {returns}:"
+    head = heading(name, signature(show, entry.slots), returns)
     body = FunctionPrinter(show, entry.body, (slot.name for slot in entry.slots)).lines(entry.body)
     return block(head, described(entry.about) + body)

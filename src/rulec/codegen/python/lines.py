@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 
-from ...emit.wrapping import wrap
+from ...emit.wrapping import series, wrap
 from ...model import Named
 from .printer import quoted
 
@@ -16,6 +16,10 @@ def indented(lines: Iterable[str]) -> list[str]:
 
 def block(head: str, body: Iterable[str]) -> list[str]:
     return [head, *(indented(body) or ["    pass"])]
+
+
+def heading(name: str, parameters: Iterable[str], returns: str) -> str:
+    return series(f"def {name}(", parameters, f") -> {returns}:")
 
 
 def docstring(*paragraphs: str) -> list[str]:
@@ -36,4 +40,5 @@ def apart(*groups: list[str], by: int = 1) -> list[str]:
 
 
 def finished(lines: Iterable[str]) -> str:
-    return "".join([f"{part}\n" for line in lines for part in wrap(line, WIDTH)])
+    parts = [part for line in lines for part in wrap(line, WIDTH)]
+    return "".join([f"{part}  # noqa: E501\n" if len(part) > WIDTH else f"{part}\n" for part in parts])

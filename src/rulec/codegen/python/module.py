@@ -9,7 +9,7 @@ from ...emit.wrapping import series
 from ...model import ROW, Apply, Constant, Dice, Expr, Game, List, Option, Rule, Slot, Table
 from .functions import FunctionPrinter, method, public_method
 from .library import runtime_text
-from .lines import apart, block, described, docstring, finished
+from .lines import apart, block, described, docstring, finished, heading
 from .names import Names
 from .printer import PythonPrinter, as_tuple, quoted
 from .rolls import roll_class
@@ -67,7 +67,7 @@ class _Writer:
             show.sites = self.names.local(" site")
             parameters += ["cup: Cup", f"{show.sites}: int"]
         parameters += [f"{self.names.local(p.name)}: {show.annotation(p.type)}" for p in rule.parameters]
-        head = f"def {series(f'{self.names.rule(rule)}(', parameters, ')')} -> {show.annotation(rule.body.type)}:"
+        head = heading(self.names.rule(rule), parameters, show.annotation(rule.body.type))
         lines = block(
             head,
             (docstring(rule.doc) if rule.doc else []) + self.returned(rule.body, FunctionPrinter(show, ())),
@@ -140,14 +140,10 @@ class _Writer:
             f"_VERSION = {game.version}",
         ]
         migrate = ["@staticmethod", *method(self.show, "_migrate", program.migrate, own="")]
-        typed = (
-            block(
-                "if TYPE_CHECKING:",
-                ["", series("def __init__(", ["self", "*", *parameters], ") -> None: ...")],
-            )
-            if parameters
-            else []
+        head = series(
+            "def __init__(", ["self", "*", *parameters] if parameters else ["self"], ") -> None: ..."
         )
+        typed = block("if TYPE_CHECKING:", ["", head])
         body = apart(
             docstring(f"A character of {game.title}. A field that is not given has its default."),
             attributes,
@@ -198,7 +194,7 @@ def module_source(game: Game, code: str) -> str:
     )
     parts = [
         finished(about),
-        "# ruff: noqa: E501, F401\nfrom __future__ import annotations\n",
+        "from __future__ import annotations\n",
         finished(imports),
         f"STAMP = {quoted(game.stamp)}\n",
         "# ---- What every game needs\n",

@@ -50,8 +50,8 @@ _OPPOSITES: dict[Op, Op] = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "
 
 
 _RUNTIME_TYPES = {
-    "cup": "Cup", "tray": "DiceTray", "draft": "CharacterDraft[Character]", "roll": "Self", "trace": "RollTrace",
-    "stored": "OldData", "problems": "ProblemList", "nothing": "None",
+    "cup": "Cup", "tray": "DiceTray", "draft": "CharacterDraft[Character]", "roll": "Self",
+    "trace": "RollTrace", "stored": "OldData", "problems": "ProblemList", "nothing": "None",
 }  # fmt: skip
 
 

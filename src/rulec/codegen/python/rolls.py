@@ -25,7 +25,8 @@ def roll_class(names: Names, code: RollClass) -> list[str]:
     attributes = [
         f"{names.attribute(roll, name)}: {show.annotation(type)}" for name, type in code.attributes.items()
     ]
-    marks = [f"_INPUTS = {as_tuple([quoted(names.attribute(roll, slot.name)) for slot in roll.inputs])}"]
+    inputs = [quoted(names.attribute(roll, slot.name)) for slot in roll.inputs]
+    marks = [f"_INPUTS: ClassVar[tuple[str, ...]] = {as_tuple(inputs)}"]
     if code.follow_ups or len(roll.uses) > 1:
         offers = [f"{quoted(f.name)}: {quoted(names.method(roll, 'offer', f.name))}" for f in roll.follow_ups]
         marks.append(f"_OFFERS = MappingProxyType({series('{', offers, '}')})")

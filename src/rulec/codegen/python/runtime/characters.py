@@ -89,8 +89,8 @@ class BaseCharacter(Holder):
                 raise RuleError(message)
         self._become(changed)
         return [
-            f"{draft.field_of(edit.place).label_for(edit.place.at)} is lowered from {edit.was} to {edit.became}."
-            for edit in draft.own
+            f"{draft.field_of(place).label_for(place.at)} is lowered from {was} to {became}."
+            for place, _, was, became, *_ in draft.own
         ]
 
     def update_row(self, row: Row, /, **columns: Any) -> list[str]:

@@ -17,7 +17,7 @@ from .values import Item, RuleError, check_text, check_whole
 
 
 class DiceError(RuleError):
-    """The faces that are given don't fit the roll. If there are too few, `faces` are those of the next die."""
+    """The given faces don't fit the roll. If they are too few, `faces` are those of the next die."""
 
     def __init__(self, message: str, faces: Sequence[int] = ()) -> None:
         super().__init__(message)

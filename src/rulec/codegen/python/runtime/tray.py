@@ -117,7 +117,7 @@ class DiceTray(Cup):
     # ---- What follow-ups do
 
     def throw_again(self, dice: Pool) -> None:
-        """Dice that may set off others wait for the roll's own order, in which those come right after them."""
+        """Dice that may set off others wait for the roll's own order, in which those follow them."""
         for die in dice:
             self.cut(die.serial)
             self.pending.add(die.serial)
