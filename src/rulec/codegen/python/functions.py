@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ...core.nodes import (
+    DRAFT,
     For,
     Invoke,
     Method,
@@ -13,7 +14,8 @@ from ...core.nodes import (
     all_statements,
 )
 from ...core.program import Entry, Function, has_fixed_default
-from ...emit.wrapping import bracketed_if_broken, series
+from ...emit.printer import Binds
+from ...emit.wrapping import BREAK, bracketed_if_broken, chain, series
 from ...model import Character, Expr, Local, Option, Row, Slot, is_pool
 from ..statements import StatementPrinter
 from .lines import block, described, heading
@@ -40,7 +42,13 @@ class FunctionPrinter(StatementPrinter):
 
     def set(self, statement: Set) -> list[str]:
         targets = [self.show(target) for target in statement.targets]
-        first = statement.targets[0]
+        first, value = statement.targets[0], statement.value
+        if isinstance(value, Invoke) and value.primitive == "check_whole":
+            _, answer, low, high = value.arguments
+            if isinstance(answer, Local) and answer.name == first.name:  # a sound answer costs no call
+                name, low_code, high_code = targets[0], self.show(low, Binds.SUM), self.show(high, Binds.SUM)
+                unsound = f"{name}.__class__ is not int{BREAK}or not {chain(low_code)} <= {name} <= {chain(high_code)}"
+                return block(f"if {bracketed_if_broken(unsound)}:", [self.value(value)])
         declared = first.name in self.undeclared and not isinstance(first.type, Runtime)
         if isinstance(first, Local) and (declared or isinstance(first.type, Character)):
             self.undeclared.discard(first.name)
@@ -74,6 +82,15 @@ class FunctionPrinter(StatementPrinter):
         return [f"raise {series('RuleError(', [self.show(message)], ')')}"]
 
     def give(self, value: Expr) -> list[str]:
+        drafts = any(isinstance(each, Set) and DRAFT in each.targets for each in all_statements(self.body))
+        if (
+            isinstance(value, Invoke) and value.primitive == "roll.commit" and not drafts
+        ):  # which is worth a call less
+            return [
+                *block("if dice is not None:", ["roll._cup.finish()"]),
+                "self._life.latest = roll",
+                "return roll",
+            ]
         return [f"return {self.value(value)}"]
 
 

@@ -135,6 +135,9 @@ class Names:
         wanted = _OWN.get(name) or (words[0] if words[-1].isdigit() else "_".join(words))
         return self._global(("local", name), wanted)
 
+    def own_function(self, wanted: str, number: int) -> str:
+        return self._global(("function", wanted, number), wanted)
+
     def rule(self, rule: Rule) -> str:
         wanted = f"{snake(rule.name)}_for" if rule.kind == "threshold" else rule.name
         wanted = "_".join(snake(wanted).split()) if " " in wanted else wanted

@@ -8,7 +8,18 @@ from fractions import Fraction
 from typing import ClassVar
 
 from ... import limits
-from ...core.nodes import Attribute, Invoke, Kind, Lambda, Method, Runtime, Score, Throw, ThrowingCall
+from ...core.nodes import (
+    CHARACTER,
+    Attribute,
+    Invoke,
+    Kind,
+    Lambda,
+    Method,
+    Runtime,
+    Score,
+    Throw,
+    ThrowingCall,
+)
 from ...core.primitives import Primitive
 from ...core.program import is_on_character
 from ...emit.printer import Binds, Code, Printer, Template, as_division, is_whole
@@ -168,6 +179,7 @@ class PythonPrinter(Printer):
     ) -> None:
         self.names, self.character, self.locals = names, character, dict(locals or {})
         self.roll, self.breaks = roll, breaks
+        self.hoisted: list[str] | None = None  # if it may write functions of its own, their lines
         self.sites = ""  # the variable from which sites are counted
 
     def __call__(self, expr: Expr, binds: Binds = Binds.ANYHOW) -> str:
@@ -267,11 +279,10 @@ class PythonPrinter(Printer):
 
     def print_method(self, expr: Method) -> Code:
         assert self.roll
-        owner, name = (
-            "super()" if expr.inherited else "{0}",
-            self.names.method(self.roll, expr.kind, expr.follow_up),
-        )
-        return self.fill(Template(f"{owner}.{name}({{rest}})"), *expr.arguments)
+        name = self.names.method(self.roll, expr.kind, expr.follow_up)
+        if expr.inherited and (base := self.names.program.rolls[self.roll.name].base):
+            return self.fill(calling(f"{self.names.roll(base)}.{name}"), *expr.arguments)
+        return self.fill(Template(f"{{0}}.{name}({{rest}})"), *expr.arguments)
 
     def print_score(self, expr: Score) -> Code:
         return self.fill(calling(self.names.roll(expr.roll)), *expr.arguments)
@@ -424,6 +435,17 @@ class PythonPrinter(Printer):
                 _, pool, item, Apply(_, "==", (Column(_, Local(Die(), die), "face"), Constant() as face))
             ):
                 return self.fill(calling("count_showing"), pool, face) if die == item else None
+            case Where(_, pool, item, Call(_, name, (Column(_, Local(Die(), die), "face"), *rest))) if (
+                die == item
+            ):
+                rule = self.names.program.rules[name]
+                steady = all(
+                    isinstance(part, Local | Constant) and isinstance(part.type, Number | Flag | Option)
+                    for part in rest
+                )
+                if steady and not is_on_character(rule):
+                    verdicts = series("verdicts_of(", [self.names.rule(rule), *map(self, rest)], ")")
+                    return Code(series("count_passing(", [self(pool), verdicts], ")"))
         return None
 
     def op_sum(self, expr: Apply, items: Expr) -> Code | None:
@@ -471,19 +493,46 @@ class PythonPrinter(Printer):
     def spread(self, items: Expr) -> list[str]:
         return [*map(self, items.children)] if _is(items, "list") else [f"*{self(items, Binds.ATOM)}"]
 
+    def handfuls(self, each: Each) -> str:
+        """If it reads only plain values, it becomes a function of those, which remembers its last answer."""
+
+        def listed(each: Each) -> str:
+            return group(
+                "[", as_tuple([*map(self.inside(each.item), each.body.children)]) + self.clauses(each), "]"
+            )
+
+        def with_parameters(expr: Expr) -> Expr:
+            return Local(expr.type, expr.name) if isinstance(expr, Field) else expr.rebuilt(with_parameters)
+
+        fields = [part for part in each.walk() if isinstance(part, Field)]
+        locals = [part for part in each.walk() if isinstance(part, Local) and part.name in each.locals]
+        given: list[Field | Local] = [
+            *dict.fromkeys(part for part in (*fields, *locals) if part != CHARACTER)
+        ]
+        plain = all(isinstance(part.type, Number | Flag | Option | Indexed) for part in given)
+        distinct = len({each.item, *(part.name for part in given)}) > len(given)
+        nested = any(isinstance(part, Call | Loop) for child in each.children for part in child.walk())
+        if self.hoisted is None or not (self.roll and plain and distinct) or nested or self.locals:
+            return listed(each)
+        function = self.names.own_function(f"{self.roll.name}_dice", len(self.hoisted))
+        parameters = [f"{self.names.local(part.name)}: {self.annotation(part.type)}" for part in given]
+        head = series(f"def {function}(", parameters, ") -> list[tuple[int, int]]:")
+        body = replace(each, items=with_parameters(each.items), body=with_parameters(each.body))
+        self.hoisted += ["@planned_once", head, f"    return {listed(body)}", "", ""]
+        return series(f"{function}(", map(self, given), ")")
+
     def op_flatten(self, expr: Apply, nested: Expr) -> Code:
         assert isinstance(expr.type, Collection)
         match nested:
             case Each(
                 _,
                 _,
-                name,
+                _,
                 Throw(Collection(Die(_, _, None)), "throw", (count, Expr(Number()) as sides), site),
             ):
                 if not (count.throws or sides.throws):
-                    inner = self.inside(name)
-                    handfuls = group("[", as_tuple([inner(count), inner(sides)]) + self.clauses(nested), "]")
-                    return Code(series("cup.throw_all(", [handfuls, self.site(site)], ")"))
+                    handfuls = replace(nested, body=Apply(Type(), "list", (count, sides)))
+                    return Code(series("cup.throw_all(", [self.handfuls(handfuls), self.site(site)], ")"))
         item = self.names.local(" die" if isinstance(expr.type.item, Die) else " item")
         if isinstance(nested, Each) and not any(
             isinstance(part, Apply) and part.op == "flatten" for part in nested.walk()

@@ -22,6 +22,7 @@ def _as_json(show: PythonPrinter, let: Let) -> str:
 def roll_class(names: Names, code: RollClass) -> list[str]:
     roll = code.roll
     show = PythonPrinter(names, roll=roll, breaks=True)
+    show.hoisted = []
     attributes = [
         f"{names.attribute(roll, name)}: {show.annotation(type)}" for name, type in code.attributes.items()
     ]
@@ -50,4 +51,6 @@ def roll_class(names: Names, code: RollClass) -> list[str]:
         )
     about = docstring(f"What came of `Character.{names.member(roll.name)}`.")
     base = names.roll(code.base) if code.base else "Roll"
-    return block(f"class {names.roll(roll.name)}({base}):", apart(about, attributes, marks, *methods))
+    return show.hoisted + block(
+        f"class {names.roll(roll.name)}({base}):", apart(about, attributes, marks, *methods)
+    )

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby, product
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ....limits import DICE, SIDES
@@ -113,6 +112,27 @@ def plan_throws(first: int, *handfuls: tuple[int, int]) -> list[tuple[int, list[
     return plan if all(pools for _, pools in plan) else None
 
 
+class PlannedDice(list[tuple[int, int]]):
+    """So many dice of each size. `plan` throws them, if they are the first of their roll."""
+
+    plan: list[tuple[int, list[Pool | None]]] | None = None
+
+
+def planned_once(work: Callable[..., list[tuple[int, int]]]) -> Callable[..., PlannedDice]:
+    """A character makes the same roll again and again, so its pool is worked out once."""
+    latest: tuple[object, PlannedDice] = None, PlannedDice()
+
+    def handfuls(*given: object) -> PlannedDice:
+        nonlocal latest
+        known, found = latest
+        if known != given:
+            found = PlannedDice(work(*given))
+            found.plan, latest = plan_throws(0, *found), (given, found)
+        return found
+
+    return handfuls
+
+
 class DieTreatment(NamedTuple):
     """An "explode", a "compound" or a "reroll": each die that is `on` sets off one more throw."""
 
@@ -131,13 +151,13 @@ class Cup(list[Die]):
 
     bits: Callable[[int], int] = staticmethod(random.getrandbits)
     given: list[int | str] | None = None  # the faces to show; the last one is the next
-    exact = is_rehearsal = by_hand = False
-    values: Mapping[str, Any] = MappingProxyType({})  # that follow-ups have set
-    counts: Mapping[str, int] = MappingProxyType({})  # how often each has been taken
+    exact = is_rehearsal = False
+    values: Mapping[str, Any] = {}  # that follow-ups have set
+    counts: Mapping[str, int] = {}  # how often each has been taken
 
     def load(self, rng: random.Random | None, dice: Iterable[int | str] | None) -> None:
         if dice is not None:
-            self.given, self.exact, self.by_hand = list(dice)[::-1], not isinstance(dice, Plenty), True
+            self.given, self.exact = list(dice)[::-1], not isinstance(dice, Plenty)
         elif rng is not None:
             self.bits = rng.getrandbits
 
@@ -182,8 +202,8 @@ class Cup(list[Die]):
         """`kind` is a number of sides, or the faces."""
         if count <= 0:
             return ()
-        bits, pools = (0, []) if symbols or self.by_hand else every_throw(len(self), count, kind)
-        if not pools:
+        bits, pools = every_throw(len(self), count, kind)
+        if symbols or not pools:
             return self.one_by_one(count, kind, symbols)
         while (pool := pools[self.bits(bits)]) is None:
             pass
@@ -193,7 +213,8 @@ class Cup(list[Die]):
     def throw_all(self, handfuls: Sequence[tuple[int, int]], site: int = 0) -> Pool:
         """Throws so many dice of each size, as one pool."""
         start, bits = len(self), self.bits
-        if self.by_hand or (plan := plan_throws(start, *handfuls)) is None:
+        plan = handfuls.plan if type(handfuls) is PlannedDice and not start else plan_throws(start, *handfuls)
+        if plan is None:
             return [die for count, sides in handfuls for die in self.throw(count, sides)]
         for size, pools in plan:
             while (pool := pools[bits(size)]) is None:
@@ -246,15 +267,27 @@ class Cup(list[Die]):
         return ()
 
 
+class HandCup(Cup):
+    """Places its dice one by one, with given faces or for a rehearsal."""
+
+    def throw(
+        self, count: int, kind: int | tuple[int, ...], site: int = 0, symbols: type[Option] | None = None
+    ) -> Pool:
+        return self.one_by_one(count, kind, symbols)
+
+    def throw_all(self, handfuls: Sequence[tuple[int, int]], site: int = 0) -> Pool:
+        return [die for count, sides in handfuls for die in self.throw(count, sides, site)]
+
+
 def new_cup(rng: random.Random | None, dice: Iterable[int | str] | None) -> Cup:
-    cup = Cup()
+    cup = Cup() if dice is None else HandCup()
     cup.load(rng, dice)
     return cup
 
 
 def rehearsal_cup() -> Cup:
-    cup = Cup()
-    cup.is_rehearsal = cup.by_hand = True
+    cup = HandCup()
+    cup.is_rehearsal = True
     return cup
 
 
@@ -269,6 +302,30 @@ def count_showing(pool: Pool, face: int) -> int:
     count = 0
     for die in pool:
         if die.face == face:
+            count += 1
+    return count
+
+
+class FaceVerdicts(dict[int, bool]):
+    """Whether each face passes a rule, worked out when that face first comes up."""
+
+    test: Callable[[int], bool]
+
+    def __missing__(self, face: int) -> bool:
+        return self.setdefault(face, self.test(face))
+
+
+@lru_cache(maxsize=256)
+def verdicts_of(rule: Callable[..., bool], *given: object) -> FaceVerdicts:
+    verdicts = FaceVerdicts()
+    verdicts.test = lambda face: rule(face, *given)
+    return verdicts
+
+
+def count_passing(pool: Pool, verdicts: FaceVerdicts) -> int:
+    count = 0
+    for die in pool:
+        if verdicts[die.face]:
             count += 1
     return count
 

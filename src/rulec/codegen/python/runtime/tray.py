@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
-from .dice import Cup, Die, DieTreatment, Pool
+from .dice import Die, DieTreatment, HandCup, Pool
 from .options import Option
 from .values import RuleError
 
 
-class DiceTray(Cup):
+class DiceTray(HandCup):
     """Remembers each throw by its site, so that the roll can be worked out anew with the same dice.
 
     A key is a site and the number of times that this run has passed it before.
@@ -93,9 +93,6 @@ class DiceTray(Cup):
         else:
             self.loose += pool
         return [die for first in pool if (die := self.current(first))]
-
-    def throw_all(self, handfuls: Sequence[tuple[int, int]], site: int = 0) -> Pool:
-        return [die for count, sides in handfuls for die in self.throw(count, sides, site)]
 
     def more(self, key: tuple[int, int], die: Die) -> Die | None:
         links = self.links.setdefault(die.serial, {})
