@@ -46,8 +46,8 @@ class FunctionPrinter(StatementPrinter):
         if isinstance(value, Invoke) and value.primitive == "check_whole":
             _, answer, low, high = value.arguments
             if isinstance(answer, Local) and answer.name == first.name:  # a sound answer costs no call
-                name, low_code, high_code = targets[0], self.show(low, Binds.SUM), self.show(high, Binds.SUM)
-                unsound = f"{name}.__class__ is not int{BREAK}or not {chain(low_code)} <= {name} <= {chain(high_code)}"
+                least, most = (chain(self.show(end, Binds.SUM)) for end in (low, high))
+                unsound = f"{targets[0]}.__class__ is not int{BREAK}or not {least} <= {targets[0]} <= {most}"
                 return block(f"if {bracketed_if_broken(unsound)}:", [self.value(value)])
         declared = first.name in self.undeclared and not isinstance(first.type, Runtime)
         if isinstance(first, Local) and (declared or isinstance(first.type, Character)):
