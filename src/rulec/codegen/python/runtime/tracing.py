@@ -128,6 +128,9 @@ class RollTrace:
             return "dropped"
         if self._hit.get(serial):
             return "hit"
-        if serial in self._kept and not (self._kept[serial] and serial in self._hit):
-            return "kept" if self._kept[serial] else "dropped"
-        return "missed" if serial in self._hit else ""
+        if self._kept.get(serial) is False:
+            return "dropped"
+        if serial in self._hit:
+            return "missed"
+        # To say that a die is kept means something only if another is left out.
+        return "kept" if serial in self._kept and False in self._kept.values() else ""
