@@ -14,11 +14,13 @@ test: .venv/installed-dev
 agreement: .venv/installed-dev
 	ROLLS=10000 $(BIN)/python -m pytest -n auto tests/sheet/test_sheet_agreement.py -k test_a_system_agrees
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/biome ci --error-on-warnings
+	node_modules/.bin/tsc
 	$(BIN)/rulec fmt --check systems examples src/rulec/cli
 
 docs: .venv/installed
@@ -33,5 +35,9 @@ docs: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
 
+node_modules/installed: package.json
+	npm install --no-audit --no-fund --no-package-lock
+	touch $@
+
 clean:
-	rm -rf .venv out site build
+	rm -rf .venv node_modules out site build

@@ -9,10 +9,10 @@ from rulec.targets.roll20 import names
 from rulec.targets.roll20.controls import ends
 from rulec.targets.roll20.forms import MOST_CHOICES
 from rulec.targets.roll20.player import Player, all_as_text, as_text
-from rulec.targets.roll20.replay import differences, expected
+from rulec.targets.roll20.replay import expected, sheet_differences
 
+from rulec.codegen.python.runtime.dice import Cup
 from rulec.engine import RuleError
-from rulec.engine.runtime.dice import LoadedCup
 from rulec.model import Collection, Dice, Flag, Number, Option, Row
 
 WORDS = ["", "Ada", "Zoë", "x y", "}} [[1d6]] @{x}", "<b>"]
@@ -161,6 +161,10 @@ class _Session:
         answers, before, dice = self.answers(slots), self.fields(), []
 
         def land(cup, faces, symbols):
+            if cup.is_rehearsal:
+                return faces[0]
+            if cup.given:  # the engine is going through a roll's own faces again
+                return cup.given.pop()
             # The ends come up often, as most rules are about them.
             dice.append(
                 (
@@ -172,7 +176,7 @@ class _Session:
 
         made = refused = None
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(LoadedCup, "land", land)
+            patch.setattr(Cup, "land", land)
             try:
                 if follow_up:
                     made = self.engine.follow_up(earlier, roll.name, follow_up.name, answers, dice=[])
@@ -213,6 +217,6 @@ class _Session:
     def compare(self):
         results = self.player.table.run(self.steps)
         for end, what, before, wanted, read in self.checks:
-            found = list(differences(wanted, read(results[end - 4 : end])))
+            found = list(sheet_differences(wanted, read(results[end - 4 : end])))
             assert not found, "\n".join([what, *found, f"before: {before}"])
         assert self.player.table.log("warning") == []

@@ -14,6 +14,7 @@ and its content policy lets scripts reach only the page's own origin.
       decode(json, { newRowId }) { ... },
     });
 
+`Roll20Host.workerSource()` gives the text of the sheet's worker, for a codec that needs its functions.
 With a codec the page has Import and Export buttons. Whatever a codec throws is shown to the player.
 
 For tests, `Roll20Host` also has:

@@ -1,29 +1,34 @@
-// Import and export, in the form that the Python engine saves.
+// Import and export, in the form that the engines save. It runs in the scope of the worker's own text.
 
-Roll20Host.registerCodec({
+import { openCharacter, ROW_KEY } from "../roll20/adapter/engine.js";
+import { game } from "../roll20/adapter/game.js";
+import {
+  byLowerName,
+  characterAttributes,
+  GUESSED_SCHEMA,
+  nameRowsWith,
+  readCharacter,
+  spelled,
+  storedSchema,
+} from "../roll20/adapter/storage.js";
+
+/** @param {unknown} data */
+const withoutRowKeys = (data) =>
+  JSON.parse(JSON.stringify(data, (key, value) => (key === ROW_KEY ? undefined : value)));
+
+export const codec = {
+  /** @param {object} stored @param {{ rowIds: (section: string) => string[] }} host */
   encode(stored, { rowIds }) {
     const attributes = byLowerName(stored);
-    const { lists } = storedSchema(attributes) ?? guessedSchema();
-    const ids = Object.fromEntries(
-      lists.map(([, section]) => [section, rowIds(section).map((id) => id.toLowerCase())]),
-    );
-    const { character, envelope } = openSaved(readSaved(attributes, ids), () => "");
-    return { system: game.systems[0], ...envelope, fields: savedFields(character) };
+    const { lists } = storedSchema(attributes) || GUESSED_SCHEMA;
+    const ids = lists.map(([, section]) => [section, rowIds(section).map((id) => id.toLowerCase())]);
+    return withoutRowKeys(readCharacter(attributes, Object.fromEntries(ids)).to_dict());
   },
 
-  decode(json, host) {
-    if (!isMapping(own(json, "fields"))) refuse('A saved character has its values under "fields".');
-    const {
-      system = game.systems[0],
-      version = game.version,
-      ...rest
-    } = JSON.parse(JSON.stringify(json, (key, value) => (key === ROW_ID ? undefined : value)));
-    if (!game.systems.includes(String(system).trim().toLowerCase()))
-      refuse(`This character is for ${quoted(system)}, and not for ${quoted(game.systems[0])}.`);
-    const saved = { version: readStored({ kind: "number" }, "The version", version), ...rest };
-    const { character, envelope } = openSaved(saved, () => newRowId(host.newRowId));
-    return Object.fromEntries(
-      Object.entries(characterAttributes(character, envelope)).map(([name, value]) => [spelled(name), value]),
-    );
+  /** @param {unknown} json @param {{ newRowId: () => string }} host */
+  decode(json, { newRowId }) {
+    nameRowsWith(newRowId);
+    const attributes = characterAttributes(openCharacter(game.Character, withoutRowKeys(json), true));
+    return Object.fromEntries(Object.entries(attributes).map(([name, value]) => [spelled(name), value]));
   },
-});
+};

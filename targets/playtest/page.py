@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rulec.codegen.javascript.library import joined
+
 from ..host.page import page
-from ..roll20.sheet import worker_of
-from ..roll20.worker import START
 
 if TYPE_CHECKING:
     from rulec.build import Build
@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 def playtest_page(build: "Build") -> str:
     game, files = build.game, build.files("roll20")
     html, css = files[f"{game.name}.html"], files[f"{game.name}.css"]
-    # The codec reads and writes characters with the worker's own functions.
-    codec = (Path(__file__).parent / "codec.js").read_text(encoding="utf-8")
-    extension = worker_of(html).removesuffix(START) + codec
+    # The codec runs in a second copy of the sheet's own worker, which listens to nothing.
+    codec = json.dumps(joined([Path(__file__).parent / "codec.js"], {}) + "return codec;")
+    extension = (
+        f'Roll20Host.registerCodec(new Function("on", Roll20Host.workerSource() + {codec})(() => {{}}));'
+    )
     translation = json.loads(files["translation.json"])
     return page(
         game.title, html, css, translation, extension, store_names=(game.system, *game.former_systems)

@@ -110,21 +110,12 @@ class Player:
             "unused dice": unused,
         }
         if not roll.action:
-            made = json.loads(attributes["rc_roll"])["roll"]
             offered = attributes.get("rc_last_offers", "").split()
-            outcome["results"] = {name: self._result(made[name]) for name in roll.results}
+            outcome["results"] = json.loads(attributes["rc_roll"])["results"]
             outcome["offers"] = [
                 f.name for f in roll.follow_ups if str(self.forms[roll.name, f.name].number) in offered
             ]
         return outcome
-
-    def _result(self, value: Any) -> Any:
-        if not isinstance(value, list):
-            return value
-        return [
-            self.game.tables[die["symbols"]].ids[die["face"] - 1] if "symbols" in die else die["face"]
-            for die in value
-        ]
 
     def fields(self, attributes: Mapping[str, str], rows: Mapping[str, list[str]]) -> dict[str, Any]:
         """The stored character, with every value as text."""

@@ -11,6 +11,7 @@ from rulec.engine.examples import Turn
 from rulec.model import Roll
 
 from ..host.standin import SheetError, Step
+from ..javascript.replay import differences
 from .player import Player, all_as_text
 
 if TYPE_CHECKING:
@@ -32,22 +33,14 @@ def _as_read(text: str | None) -> str | None:
     return plain and re.sub(r"\s+", " ", plain).strip()
 
 
-def differences(wanted: Mapping[str, Any], found: Mapping[str, Any]) -> Iterator[str]:
-    for key, value in wanted.items():
-        got = found.get(key)
-        if key == "text":
-            value, got = _as_read(value), _as_read(got)
-        if isinstance(value, Mapping) and isinstance(got, Mapping):
-            yield from differences(
-                {f"`{k}`": v for k, v in value.items()}, {f"`{k}`": v for k, v in got.items()}
-            )
-        elif got != value:
-            yield f"{key} is {got!r} on the sheet, and {value!r} in the engine"
+def sheet_differences(wanted: Mapping[str, Any], found: Mapping[str, Any]) -> Iterator[str]:
+    one, other = ({**each, "text": _as_read(each.get("text"))} for each in (wanted, found))
+    return differences(one, other, "on the sheet")
 
 
-def _dice(turn: Turn) -> list[tuple[int, int]]:
-    thrown = turn.made._cup[len(turn.made._cup) - len(turn.faces) :] if turn.made else []
-    return [(die.sides, die.faces.index(die.face) + 1) for die in thrown]
+def _dice(build: "Build", turn: Turn) -> list[tuple[int, int]]:
+    thrown = build.engine.thrown(turn.made) if turn.made else []
+    return [(die.sides, die.faces.index(die.face) + 1) for die in thrown[len(thrown) - len(turn.faces) :]]
 
 
 def _given(player: Player, had: Mapping[str, Any], fields: Mapping[str, Any]) -> list[Step]:
@@ -81,12 +74,12 @@ def replay(build: "Build", turns: list[Turn]) -> list[str]:
             # The engine keeps no dice of a refused roll, so their sizes are not known.
             steps.append(("faces", [face for face in attempt.faces if isinstance(face, int) and face > 0]))
         steps += player.attempt(
-            roll, attempt.name if attempt.follow_up else None, attempt.inputs, _dice(turn)
+            roll, attempt.name if attempt.follow_up else None, attempt.inputs, _dice(build, turn)
         )
         try:
             outcome = player.outcome(roll, player.table.run(steps))
         except SheetError as error:
             return [*found, f"{attempt.span}: {error}"]
         wanted = expected(roll, turn.made, turn.refused, had)
-        found += [f"{attempt.span}: {difference}" for difference in differences(wanted, outcome)]
+        found += [f"{attempt.span}: {difference}" for difference in sheet_differences(wanted, outcome)]
     return found

@@ -8,13 +8,14 @@ from zlib import crc32
 
 from markupsafe import Markup
 
+from rulec.codegen.javascript.printer import JavaScriptPrinter
 from rulec.emit.templates import environment
 from rulec.model import Constant, Dice, Flag, Game, Number, Option, Text
 
+from ..javascript.module import printed
 from . import names
 from .controls import tooltip
 from .forms import Buttons, forms
-from .javascript import JavaScript
 from .layout import Layout
 from .styles import stylesheet
 from .views import Live, Views
@@ -84,7 +85,8 @@ def files(build: "Build") -> dict[str, str]:
     game, marks = build.game, _Marks()
     buttons = Buttons(game)
     pop_ups = forms(game, buttons)  # first, so that no layout can take a follow-up's button name
-    layout = Layout(Views(build, JavaScript(game)), buttons)
+    identifiers, game_code = printed(build)
+    layout = Layout(Views(build, JavaScriptPrinter(identifiers)), buttons)
     templates = environment(Path(__file__).parent / "templates")
     templates.globals |= {"translated": marks.translated, "nth": marks.nth, "tooltip": tooltip}
     html = templates.get_template("sheet.html.jinja").render(
@@ -102,13 +104,8 @@ def files(build: "Build") -> dict[str, str]:
     # Roll20 fails to save a sheet that has a character past U+FFFF.
     html = re.sub("[\U00010000-\U0010ffff]", lambda found: f"&#{ord(found[0])};", html)
     return {
-        f"{game.name}.html": f"{html}\n{_SCRIPT}{Worker(layout, pop_ups).source()}</script>\n",
+        f"{game.name}.html": f"{html}\n{_SCRIPT}{Worker(layout, pop_ups).source(game_code)}</script>\n",
         f"{game.name}.css": stylesheet(game, templates, marks.most_numbered),
         "translation.json": json.dumps(marks.translation, indent=2, sort_keys=True) + "\n",
         "sheet.json": json.dumps(_about(game), indent=2) + "\n",
     }
-
-
-def worker_of(html: str) -> str:
-    """The worker's source, from the HTML that `files` gives."""
-    return html.rpartition(_SCRIPT)[2].removesuffix("</script>\n")

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rulec.codegen.javascript.printer import JavaScriptPrinter
 from rulec.engine import RuleError
 from rulec.model import FLAG, ROW, Apply, Call, Column, Constant, Expr, Local, Slot
-
-from .javascript import JavaScript
 
 if TYPE_CHECKING:
     from rulec.build import Build
@@ -48,14 +47,13 @@ def all_of(*conditions: Expr | None) -> Expr | None:
 class Views:
     """`code` has each attribute's expression, under its list or under None."""
 
-    def __init__(self, build: "Build", printer: JavaScript) -> None:
+    def __init__(self, build: "Build", printer: JavaScriptPrinter) -> None:
         self.build, self.game, self.printer = build, build.game, printer
         self.code: dict[str | None, dict[str, str]] = {owner: {} for owner in (None, *self.game.lists)}
         self._own: dict[tuple[Expr, str | None, str], Live] = {}
 
     def named(self, attribute: str, expr: Expr, owner: str | None, format: Format = PLAIN) -> Live:
-        with self.printer.binding(ROW):
-            self.code[owner][attribute] = format.code.format(self.printer(expr))
+        self.code[owner][attribute] = format.code.format(self.printer(expr))
         value = self.initial(expr, owner)
         return Live(attribute, "" if value is None else format.text(value))
 

@@ -1,54 +1,26 @@
-"""The sheetworker: the runtime, and the game described for it."""
+"""The sheetworker: the JavaScript engine, a description of the sheet, and the adapter to Roll20."""
 
 from functools import cache
 from pathlib import Path
 
 from rulec import limits
+from rulec.codegen.javascript.library import joined, runtime
+from rulec.codegen.javascript.module import field, finished
+from rulec.codegen.javascript.printer import JavaScriptPrinter, array, literal, record
 from rulec.engine import nested
-from rulec.model import (
-    ROW,
-    TEXT,
-    Apply,
-    Call,
-    Carry,
-    Constant,
-    Expr,
-    Flag,
-    Game,
-    Let,
-    List,
-    Local,
-    Number,
-    Option,
-    Require,
-    Requirement,
-    Roll,
-    Row,
-    Rule,
-    Say,
-    Slot,
-    Step,
-    Table,
-    is_pool,
-)
+from rulec.model import ROW, Change, Game, Number, Roll, Row, Taken, all_steps, is_pool
 
-from . import names
 from .controls import ends
-from .former import former_places
-from .forms import Ask, Form
-from .javascript import key, kind_of, literal, table
+from .forms import Form
 from .layout import Layout, note_attribute
-from .marks import working
-from .statements import Function, Source, statements, written
+from .schemas import former_schema, schema
+from .waves import is_chained, waves_of
 
 CARD_TILES = 6  # what is left of the ten fields that can be computed
 PANEL_TILES = 16
 _MOST_CARD_OFFERS = 6
-_RUNTIME = (
-    *("values", "dice", "characters", "effects", "rolls", "storage"),
-    *("cards", "visits", "edits", "forms", "play", "events"),
-)
-START = "listen();\n"
+_ADAPTER = ("storage", "queue", "visit", "edits", "dice", "forms", "cards", "attempt", "events")
+_CONTEXT = "{ character, answers, roll }"
 
 
 def card_offers(game: Game) -> int:
@@ -57,242 +29,140 @@ def card_offers(game: Game) -> int:
 
 
 @cache
-def _runtime() -> str:
-    folder = Path(__file__).parent / "runtime"
-    return "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _RUNTIME)
+def adapter(offers: int) -> str:
+    sizes = {
+        "CARD_OFFERS": offers,
+        "CARD_TILES": CARD_TILES,
+        "PANEL_TILES": PANEL_TILES,
+        "TRACK": limits.TRACK,
+    }
+    return joined([Path(__file__).parent / "adapter" / f"{name}.js" for name in _ADAPTER], sizes)
 
 
 def _flag(holds: object) -> str | None:
     return "true" if holds else None
 
 
+def _plain(value: object) -> str:
+    return (
+        record({name: _plain(part) for name, part in value.items()})
+        if isinstance(value, dict)
+        else literal(value)
+    )
+
+
 class Worker:
+    """adapter/game.d.ts tells what it writes."""
+
     def __init__(self, layout: Layout, forms: list[Form]) -> None:
-        self.layout, self.game, self.show = layout, layout.game, layout.views.printer
+        self.layout, self.game, self.names = layout, layout.game, layout.views.printer.names
         self.forms = {(form.roll.name, form.follow_up and form.follow_up.name): form for form in forms}
 
-    def source(self) -> str:
-        game = self.game
-        stated = ("STORED", "NUMBER", "DICE", "SIDES", "ITEMS", "COLLECTION", "TEXT", "TRACK")
-        sizes = {name: getattr(limits, name) for name in stated}
-        sizes |= {"CARD_TILES": CARD_TILES, "PANEL_TILES": PANEL_TILES, "CARD_OFFERS": card_offers(game)}
-        parts: dict[str, Source] = {
-            "tables": {name: self._table(each) for name, each in game.tables.items()},
-            "rules": {name: self._rule(rule) for name, rule in game.rules.items()},
-            "game": self._game(),
-        }
-        return "\n".join(
-            [
-                '"use strict";\n',
-                *written({name: str(size) for name, size in sizes.items()}, "const LIMITS = ", ";\n"),
-                _runtime(),
-                "// The game.\n",
-                *(line for name, part in parts.items() for line in written(part, f"const {name} = ", ";\n")),
-                START,
-            ]
-        )
+    def source(self, game_code: str) -> str:
+        """The game has a scope of its own, so that its names hide none of the adapter's or Roll20's."""
+        game = f"const game = (() => {{\n\n{game_code}\n{finished(self._description())}\n}})();\n"
+        roll20 = f"// ---- Roll20\n\n{adapter(card_offers(self.game))}\nlisten();\n"
+        return f'"use strict";\n\n{runtime()}\n// ---- The game\n\n{game}\n{roll20}'
 
-    def _table(self, table: Table) -> str:
-        rows = [literal((row.id, row.label, *row.cells)) for row in table.rows]
-        former = ", ".join(f"{key(old)}: {literal(row.id)}" for row in table.rows for old in row.was)
-        parts = [
-            literal(table.label),
-            literal([column.name for column in table.columns]),
-            f"[{', '.join(rows)}]",
+    def _description(self) -> list[str]:
+        game, layout = self.game, self.layout
+        (fields, lists), (older, older_lists) = schema(game), former_schema(game, layout.views.code)
+        slots = {
+            **game.fields,
+            **{f"{name}.{each.name}": each for name, rows in game.lists.items() for each in rows.columns},
+        }
+        notes = [(name, note_attribute(name)) for name in (*game.fields, *game.lists)]
+        views = []
+        for owner, code in layout.views.code.items():
+            parameters = f"character, {self.names.local(ROW)}" if owner else "character"
+            works = [array([literal(name), f"({parameters}) => {text}"]) for name, text in code.items()]
+            views.append(array([literal(owner or ""), array(works)]))
+        parts = {
+            "Character": "Character",
+            "stamp": "STAMP",
+            "schema": record({"fields": literal(fields), "lists": literal(lists)}),
+            "former": record({"fields": literal(older), "lists": literal(older_lists)}),
+            "notes": f"new Map({literal(notes)})",
+            "hidden": literal([name for name, slot in slots.items() if slot.style == "hidden"]),
+            "reminders": literal([layout.reminders.get(each) for each in game.requirements]),
+            "views": f"new Map({array(views)})",
+            "tabs": literal(list(layout.tabs.items())),
+        }
+        lines = [f"  {name}: {part}," for name, part in parts.items()]
+        return [
+            "return {",
+            *lines,
+            "  rolls: [",
+            *(f"    {self._roll(roll)}," for roll in game.rolls.values()),
+            "  ],",
+            "};",
         ]
-        return f"new Table({', '.join(parts)}{f', {{ {former} }}' if former else ''})"
 
-    def _rule(self, rule: Rule) -> str:
-        with self.show.binding(*(parameter.name for parameter in rule.parameters)) as variables:
-            context = ["character"] * bool(rule.body.fields) + ["dice"] * rule.body.throws
-            return f"({', '.join([*context, *variables])}) => {self.show(rule.body)}"
-
-    def _function(self, expr: Expr, context: str, *bound: str) -> str:
-        with self.show.binding(*bound) as variables:
-            return f"({', '.join([context, *variables])}) => {self.show(expr)}"
-
-    def _setting(self, expr: Expr | None, context: str, *bound: str) -> str | None:
-        if expr is None:
-            return None
-        return self.show(expr) if isinstance(expr, Constant) else self._function(expr, context, *bound)
-
-    def _game(self) -> Source:
-        game = self.game
-        return {
-            "systems": literal([game.system, *game.former_systems]),
-            "version": str(game.version),
-            "stamp": literal(game.stamp),
-            "fields": {name: self._field(slot) for name, slot in game.fields.items()},
-            "lists": {name: self._list(each) for name, each in game.lists.items()},
-            "requirements": [self._requirement(r, self.layout.reminders.get(r)) for r in game.requirements],
-            "rolls": {name: self._roll(roll) for name, roll in game.rolls.items()},
-            "carries": [self._carry(carry) for carry in game.all_carries],
-            "former": former_places(game, self.layout.views.code),
-            "views": self._views(None),
-            "tabs": {name: literal(flags) for name, flags in self.layout.tabs.items()},
-        }
-
-    def _views(self, owner: str | None) -> Source:
-        parameters = f"character, {self.show.variable(ROW)}" if owner else "character"
-        return {name: f"({parameters}) => {code}" for name, code in self.layout.views.code[owner].items()}
-
-    def _slot(self, slot: Slot, context: str, *bound: str) -> "dict[str, Source | None]":
-        return {
-            "label": literal(slot.label),
-            "kind": literal(kind_of(slot.item)),
-            "table": table(slot.item.table) if isinstance(slot.item, Option) else None,
-            "index": table(slot.index) if slot.index else None,
-            **{
-                part: self._setting(getattr(slot, part), context, *bound)
-                for part in ("default", "low", "high")
-            },
-            "choices": self._function(slot.choices, context, *bound) if slot.choices else None,
-        }
-
-    def _field(self, slot: Slot) -> Source:
-        column = slot.role == "column"
-        attributes = [names.attribute(*path) for path in names.paths(self.game, slot)]
-        return self._slot(slot, "character", *([ROW] if column else [slot.key] if slot.index else [])) | {
-            "late": _flag(slot.default.fields or ROW in slot.default.locals),
-            "hidden": _flag(slot.style == "hidden"),
-            "attribute": literal(attributes if slot.index else attributes[0]),
-            "note": None if column else literal(note_attribute(slot.name)),
-        }
-
-    def _list(self, each: List) -> Source:
-        return {
-            "label": literal(each.label),
-            "title": each.title and literal(each.title),
-            "section": literal(names.section(each.name)),
-            "note": literal(note_attribute(each.name)),
-            "columns": {column.name: self._field(column) for column in each.columns},
-            "requirements": [
-                self._requirement(r, None if r.hard else "rc_hint", ROW) for r in each.requirements
-            ],
-            "views": self._views(each.name),
-        }
-
-    def _requirement(self, requirement: Requirement, reminder: str | None, *bound: str) -> Source:
-        return {
-            "holds": self._function(requirement.condition, "character", *bound),
-            "message": self._setting(requirement.message, "character", *bound),
-            "reminder": reminder and literal(reminder),
-        }
-
-    def _carry(self, carry: Carry) -> Source:
-        return {
-            "list": carry.list and literal(carry.list),
-            "target": literal(carry.target),
-            "sources": literal(carry.sources),
-            "formula": self._function(carry.formula, "stored") if carry.formula else None,
-            "before": str(carry.before) if carry.before else None,
-        }
-
-    def _roll(self, roll: Roll) -> Source:
-        form = self.forms[roll.name, None]
-        reads = {field for step in roll.body for expr in step.expressions for field in expr.fields}
-        buttons = self.layout.buttons.of(roll)
-        return {
-            "label": literal(roll.label),
-            "action": _flag(roll.action),
+    def _roll(self, roll: Roll) -> str:
+        program = self.names.program
+        kind, tracker = program.rolls[roll.name], None
+        for let in (let for let in roll.lets.values() if let.style == "tracker"):
+            value = f"roll.{self.names.attribute(let.name)}"
+            tracker = f"(roll) => {f'totalOf({value})' if is_pool(let.type) else value}"
+        follow_ups = [
+            self._form(self.forms[roll.name, each.name], self.names.follow_up(roll.name, each.name))
+            | {"isChained": _flag(is_chained(program, kind, each.name))}
+            for each in roll.follow_ups
+        ]
+        buttons = [
+            array([literal(name), _plain(nested(fixed))])
+            for name, fixed in self.layout.buttons.of(roll).items()
+        ]
+        about = {
+            "kind": self.names.roll(roll.name),
+            "isAction": _flag(roll.action),
+            "hasCosts": _flag(
+                any(isinstance(s, Change) and s.verb == "spend" for s in all_steps(roll.inlined))
+            ),
             "list": roll.list and literal(roll.list),
-            "inputs": self._asks(roll.inputs, form),
-            "counters": literal(roll.counters) if roll.counters else None,
-            "body": [self._step(roll, step) for step in roll.body],
-            "costs": self._statements(roll, roll.costs, "character, roll"),
-            "effects": self._statements(roll, roll.effects, "character, roll"),
-            "overwrites": literal(roll.overwrites) if roll.overwrites else None,
-            "reads": literal(sorted(reads)) if roll.follow_ups else None,
-            "followUps": [
-                {
-                    "label": literal(each.label),
-                    "offered": [self._step(roll, step) for step in each.offered],
-                    "asks": self._asks(each.asks, self.forms[roll.name, each.name]),
-                    "before": self._statements(roll, each.before, "character, roll, dice"),
-                    "redone": literal(each.redone) if each.redone else None,
-                    "after": self._statements(roll, each.after, "character, roll, dice, said"),
-                    "button": literal(self.forms[roll.name, each.name].button),
-                    "form": _form(self.forms[roll.name, each.name]),
-                }
-                for each in roll.follow_ups
-            ]
-            or None,
-            "form": _form(form),
-            "buttons": {name: _plain(nested(inputs)) for name, inputs in buttons.items()},
+            "fields": literal(sorted(kind.fields) if follow_ups else []),
+            "waves": record({str(site): str(wave) for site, wave in waves_of(program, kind).items()}),
+            "tracker": tracker,
+            "buttons": array(buttons),
+            "followUps": array(map(record, follow_ups)),
         }
+        return record(self._form(self.forms[roll.name, None], self.names.member(roll.name)) | about)
 
-    def _statements(self, roll: Roll, steps: tuple[Step, ...], parameters: str) -> Function | None:
-        return Function(parameters, statements(self.show, roll, steps)) if steps else None
-
-    def _asks(self, slots: tuple[Slot, ...], form: Form) -> Source:
-        asks = {ask.slot.name: ask for ask in form.asks}
-        return {slot.name: self._ask(slot, asks.get(slot.name)) for slot in slots}
-
-    def _ask(self, slot: Slot, ask: Ask | None) -> Source:
-        control = ask.control if ask else {}
-        return self._slot(slot, "character, roll", *([slot.key] if slot.index else [])) | {
-            "list": literal(slot.item.list) if isinstance(slot.item, Row) else None,
-            "input": _flag(slot.role == "input"),
-            "length": self._setting(slot.length, "character, roll"),
-            "when": self._function(slot.when, "character, roll") if slot.when else None,
-            "attribute": literal(ask.attribute) if ask else None,
-            "chips": literal(ends(slot))
-            if control.get("kind") == "chips" and isinstance(slot.item, Number)
-            else None,
-            "count": str(control["count"]) if "count" in control else None,
+    def _form(self, form: Form, method: str) -> dict[str, str | None]:
+        roll, named = form.roll, form.follow_up or form.roll
+        held = {
+            Taken.local(each.name): f"embedding.taken(roll, {literal(each.name)})" for each in roll.follow_ups
         }
-
-    def _step(self, roll: Roll, step: Step) -> Source:
-        context = "character, roll"
-        if isinstance(step, Require):
-            return {
-                "holds": self._function(step.condition, context),
-                "message": self._setting(step.message, context),
+        held |= {
+            name: f"roll.{self.names.attribute(name)}"
+            for name in (*roll.lets, *(slot.name for slot in roll.inputs))
+        }
+        shown, asks = {ask.slot.name: ask for ask in form.asks}, []
+        for slot in form.follow_up.asks if form.follow_up else roll.inputs:
+            show, ask = JavaScriptPrinter(self.names, locals=held), shown.get(slot.name)
+            control = ask.control if ask else {}
+            parts = {
+                "field": field(show, slot, _CONTEXT, {}),
+                "argument": literal(self.names.argument(slot.name)),
+                "attribute": literal(ask.attribute) if ask else None,
+                "list": literal(slot.item.list) if isinstance(slot.item, Row) else None,
+                "isInput": _flag(slot.role == "input"),
+                "isRequired": _flag(slot.required),
+                "when": f"({_CONTEXT}) => {show(slot.when)}" if slot.when else None,
+                "length": f"({_CONTEXT}) => {show(slot.length)}" if slot.length else None,
+                "chips": literal(ends(slot))
+                if control.get("kind") == "chips" and isinstance(slot.item, Number)
+                else None,
+                "count": str(control["count"]) if "count" in control else None,
             }
-        if isinstance(step, Say):
-            return {"say": self._function(step.text, context)}
-        assert isinstance(step, Let)
-        told = self._told(roll, step)
-        terms = [
-            f"[{term.sign}, {self.show(term.value)}, {self.show(term.source)}, {literal(term.direct)}]"
-            for term in working(self.game, roll, step)
-        ]
+            asks.append(record(parts))
+            held[slot.name] = f"answers[{literal(slot.name)}]"
         return {
-            "name": literal(step.name),
-            "label": literal(step.label),
-            "value": self._function(step.value, f"{context}, dice" if step.value.throws else context),
-            "kept": _flag(step.kept),
-            "result": _flag(step.result),
-            "tracker": _flag(step.style == "tracker"),
-            "told": told and f"({context}) => {told}",
-            "terms": f"({context}) => [{', '.join(terms)}]" if told and terms else None,
+            "name": literal(named.name),
+            "label": literal(named.label),
+            "method": literal(method),
+            "number": str(form.number),
+            "confirm": literal(form.confirm),
+            "button": literal(form.button) if form.button else None,
+            "asks": array(asks),
         }
-
-    def _told(self, roll: Roll, let: Let) -> str | None:
-        """The card tells each number that the designer has named, and each result without a wording."""
-        value = Local(let.type, let.name)
-        bands = self.game.rules[let.value.rule].bands if isinstance(let.value, Call) else ()
-        # A number that the checker named, such as what a threshold is given, is told if no other is.
-        outdone = let.made_up and any(
-            isinstance(o.type, Number) and not o.made_up for o in roll.lets.values()
-        )
-        if outdone or let.style == "hidden" or not (let.result or isinstance(let.type, Number)):
-            return None
-        if isinstance(let.type, Option | Flag) and any(band.text for band in bands):
-            return None
-        if is_pool(let.type):
-            return None if let.type.item.table else f"String(total({self.show(value)}))"  # type: ignore[attr-defined]
-        whole = isinstance(let.type, Number) and let.type.whole
-        return (
-            f"signed({self.show(value)})"
-            if let.style == "signed" and whole
-            else self.show(Apply(TEXT, "show", (value,)))
-        )
-
-
-def _form(form: Form) -> Source:
-    return {"number": str(form.number), "confirm": literal(form.confirm)}
-
-
-def _plain(value: object) -> Source:
-    return {name: _plain(part) for name, part in value.items()} if isinstance(value, dict) else literal(value)

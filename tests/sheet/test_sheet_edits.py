@@ -77,12 +77,34 @@ def test_an_edit_that_breaks_a_rule_is_turned_back_but_a_broken_character_can_be
     assert shown(table, "stat_wits", "rc_note_stat_") == ["2", "Your stats pass your level."]
 
 
-def test_a_value_pushed_out_of_its_range_is_kept_and_flagged():
-    table = opened(everything())
-    table.edit("level", 1)
-    assert shown(table, "level", "vigor", "rc_note_vigor_") == ["1", "4", "Vigor must be from 0 to 3, not 4."]
-    roll(table, "rest")
-    assert shown(table, "vigor", "rc_problems") == ["3", ""]
+@both_readings
+def test_a_resource_follows_its_maximum_down_and_the_sheet_says_so(readings):
+    table = opened(everything(), readings=readings)
+    calls = table.run([("calls",), ("edit", "level", 1), ("calls",)])[-1]
+    assert shown(table, "level", "vigor", "rc_note_level_", "rc_problems") == [
+        "1",
+        "3",
+        "Vigor is lowered from 4 to 3.",
+        "",
+    ]
+    assert (calls["getAttrs"], calls["setAttrs"]) == (1, 1)
+    assert roll(table, "advantage")
+
+
+def test_removing_a_row_lowers_a_resource_too():
+    table = opened(build("list spells { name: text }\nresource slots: 0..count(spells) = 0"))
+    add_row(table, "spells", name="Light")
+    table.edit("slots", 1)
+    table.remove_row("spells", *table.rows("spells"))
+    assert shown(table, "slots", "rc_note_spells_") == ["0", "Slots is lowered from 1 to 0."]
+
+
+def test_another_value_that_is_pushed_out_of_its_range_is_kept_and_flagged():
+    table = opened(build("field level: 1..9 = 4\nfield rank: 0..level = 4\naction demote { set rank = 1 }"))
+    table.edit("level", 3)
+    assert shown(table, "level", "rank", "rc_note_rank_") == ["3", "4", "Rank must be from 0 to 3, not 4."]
+    roll(table, "demote")
+    assert shown(table, "rank", "rc_problems") == ["1", ""]
 
 
 def test_an_unreadable_stored_value_is_kept_and_stops_rolls():

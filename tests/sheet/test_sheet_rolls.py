@@ -176,16 +176,57 @@ def test_a_follow_up_is_offered_only_while_it_can_be_paid_and_outlives_the_worke
     assert "Succeeded by 1" in roll(later, "skill-test-nudge").text
 
 
-def test_a_follow_up_takes_back_the_effects_and_keeps_later_edits():
+def test_a_follow_up_takes_back_the_changes_and_keeps_edits_elsewhere():
     table = opened(everything())
     roll(table, "test-might", [1, 1, 1, 1], "test")
     assert table.get("alarm") == "1"
-    table.edit("alarm", 3)
+    table.edit("threat", 3)
     roll(table, "test-afresh", [6, 6, 6, 1])
-    assert (table.get("alarm"), len(table.rows("gear"))) == ("2", 1)
+    assert (table.get("alarm"), table.get("threat"), len(table.rows("gear"))) == ("0", "3", 1)
     card = roll(table, "test-again", [2], "test_again", chosen__1=False)
     assert "6→2" in card.text and "Gear: removed Trophy" in card.text
     assert table.rows("gear") == []
+
+
+def test_a_follow_up_closes_once_an_edit_has_changed_what_it_would_redo_and_says_why():
+    table = opened(everything())
+    card = roll(table, "test-might", [1, 1, 1, 1], "test")
+    table.edit("alarm", 3)
+    reason = "This can't be taken any more: Alarm has changed since the roll."
+    assert (table.get("rc_last_offers"), f"Afresh: {reason}" in table.get("rc_last_closed")) == ("", True)
+    table.calls()
+    table.press("Afresh", card.index)
+    assert reason in table.chat()[0].text
+    assert (table.get("alarm"), table.get("vigor"), table.thrown()[4:]) == ("3", "4", [])
+
+
+def test_costs_that_add_up_to_too_much_are_refused_before_any_die_is_thrown():
+    table = opened(build("resource mana: 0..9 = 3\nroll cast { spend 2 mana; result n = d6; spend 2 mana }"))
+    assert roll(table, "cast") is None
+    assert (table.get("rc_notice"), table.calls()["startRoll"]) == (
+        "Not enough Mana: this costs 4 and you have 3.",
+        0,
+    )
+
+
+@pytest.mark.parametrize(
+    ("steps", "faces", "start_rolls"),
+    [
+        ("add d8 to pool; add d4 to pool", [1, 1], 1),
+        ("add (d4)d8 to pool", [2, 1, 1], 2),
+        ("reroll pool", [1, 1], 1),
+        ("reroll pool", [6, 1, 1], 2),
+        ("reroll", [1, 1], 1),
+    ],
+)
+def test_a_follow_up_throws_its_dice_in_waves_too(steps, faces, start_rolls):
+    table = opened(
+        build(f"roll test {{ let pool = explode(2d6); result n = sum(pool); then more {{ {steps} }} }}")
+    )
+    roll(table, "test", [2, 3])
+    table.run([("calls",), ("thrown",)])
+    roll(table, "test-more", faces)
+    assert ([face for _, face in table.thrown()], table.calls()["startRoll"]) == (faces, start_rolls)
 
 
 @both_readings

@@ -188,6 +188,7 @@ const app = new App(JSON.parse(byId("config").textContent));
 // page.py documents these.
 window.Roll20Host = {
   registerCodec: (codec) => offerTransfer(codec, app),
+  workerSource: () => app.table.sheet.scripts.join("\n"),
   settled: () => app.settled(),
   faces: (faces, sides) => app.cup.queue(faces, sides),
   attributes: () => app.character.attributes(),

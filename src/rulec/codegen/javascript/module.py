@@ -1,0 +1,178 @@
+"""A game as JavaScript: a class for its character, for each list's rows and for each roll."""
+
+from collections.abc import Iterable, Mapping
+
+from ...core.nodes import If, Return, Statement
+from ...core.program import Entry, Function, RollClass, has_fixed_default, is_on_character
+from ...emit.wrapping import series, wrap
+from ...model import ROW, Apply, Collection, Constant, Expr, List, Rule, Slot, Table
+from .names import Names
+from .printer import JavaScriptPrinter, array, called, key, literal, method_name, record
+from .statements import block, function_body
+
+_WIDTH = 110
+
+
+def finished(lines: Iterable[str]) -> str:
+    return "".join(f"{part}\n" for line in lines for part in wrap(line, _WIDTH, "  "))
+
+
+def apart(groups: Iterable[list[str]]) -> list[str]:
+    return [line for group in groups if group for line in ("", *group)][1:]
+
+
+def field(show: JavaScriptPrinter, slot: Slot, context: str, more: Mapping[str, str | None]) -> str:
+    """A Field. What it works out is a function of `context`, and of its entry or its row."""
+    subject = [ROW] if slot.role == "column" else [slot.key] if slot.key else []
+
+    def setting(expr: Expr | None) -> str | None:
+        if expr is None or isinstance(expr, Constant):
+            return show(expr) if expr else None
+        return f"({context}{', ' if subject else ''}{show.function(subject, expr)[1:]}"
+
+    settings = {name: setting(getattr(slot, name)) for name in ("low", "high", "choices")}
+    settings = {
+        "initial": setting(slot.default),
+        **settings,
+        "index": slot.index and show.names.table(slot.index),
+    }
+    return called(
+        "new Field",
+        literal(slot.name),
+        literal(slot.label),
+        show.kind(slot.item),
+        record({**settings, **more}),
+    )
+
+
+def _returned(body: Expr) -> tuple[Statement, ...]:
+    """A threshold's bands stand one below the other."""
+    statements: list[Statement] = []
+    while isinstance(body, Apply) and body.op == "if":
+        statements.append(If(body.arguments[0], _returned(body.arguments[1])))
+        body = body.arguments[2]
+    return (*statements, Return(body))
+
+
+class _Writer:
+    def __init__(self, names: Names) -> None:
+        self.names, self.program, self.game = names, names.program, names.game
+        self.show = JavaScriptPrinter(names, "this")
+
+    def table(self, table: Table) -> list[str]:
+        parts = [literal(table.name), literal([self.names.fact(column.name) for column in table.columns])]
+        parts.append(literal([(row.id, row.label, *row.cells) for row in table.rows]))
+        if former := [(old, row.id) for row in table.rows for old in row.was]:
+            parts.append(literal(former))
+        return [f"const {self.names.table(table.name)} = {called('new Table', *parts)};"]
+
+    def rule(self, rule: Rule) -> list[str]:
+        parameters = [each.name for each in rule.parameters]
+        if rule.body.throws:
+            parameters = [" cup", " site", *parameters]
+        head = called(self.names.rule(rule), *map(self.names.local, parameters))
+        if not is_on_character(rule):
+            head = f"function {head}"
+        elif rule.kind == "value" and not parameters:
+            head = f"get {head}"
+        show = JavaScriptPrinter(self.names, "this", in_rule=True)
+        return block(head, function_body(show, parameters, _returned(rule.body)))
+
+    def method(self, name: str, function: Function) -> list[str]:
+        parameters = [each.name for each in function.parameters]
+        head = called(name, *map(self.names.local, parameters))
+        return block(head, function_body(self.show, parameters, function.body))
+
+    def entry(self, name: str, entry: Entry) -> list[str]:
+        names, variables = self.names, []
+        for slot in entry.slots:
+            argument, variable = key(names.argument(slot.name)), names.local(slot.name)
+            default = f" = {self.show(slot.default)}" if has_fixed_default(slot) else ""
+            variables.append((variable if argument == variable else f"{argument}: {variable}") + default)
+        known = [
+            [names.argument(s.name) for s in entry.slots if s.required == needed] for needed in (True, False)
+        ]
+        read = called("readArguments", "answers", *map(literal, known))
+        parameters = [*(slot.name for slot in entry.slots), " rng", " dice"]
+        taken = f"let {series('{', [*variables, 'rng', 'dice'], '}')} = {read};"
+        return block(f"{name}(answers)", [taken, *function_body(self.show, parameters, entry.body)])
+
+    def field(self, slot: Slot, attribute: str) -> str:
+        more = {
+            "attribute": literal(attribute) if attribute != slot.name else None,
+            "late": "true" if slot.default.fields or ROW in slot.default.locals else None,
+            "resource": "true" if slot.role == "resource" else None,
+        }
+        return field(JavaScriptPrinter(self.names), slot, "character", more)
+
+    def fields(self, kind: str, about: Mapping[str, str | None], fields: list[str]) -> list[str]:
+        return [f"defineFields({kind}, {record(about)}, [", *(f"  {each}," for each in fields), "]);"]
+
+    def row(self, rows: List) -> list[str]:
+        kind = self.names.row(rows.name)
+        about = {
+            "name": literal(rows.name),
+            "label": literal(rows.label),
+            "title": rows.title and literal(rows.title),
+        }
+        columns = [self.field(slot, self.names.column(slot.name)) for slot in rows.columns]
+        return [f"class {kind} extends Row {{}}", *self.fields(kind, about, columns)]
+
+    def character(self) -> list[str]:
+        game, program, member = self.game, self.program, self.names.member
+        methods = [self.rule(rule) for rule in program.rules.values() if is_on_character(rule)]
+        methods += [self.entry(member(name), roll.entry) for name, roll in program.rolls.items()]
+        own = {"_validate": program.validate, "_migrate": program.migrate}
+        methods += [self.method(name, function) for name, function in own.items() if function.body]
+        fields = [self.field(slot, member(name)) for name, slot in game.fields.items()]
+        for name, rows in game.lists.items():
+            renamed = [record({"attribute": literal(member(name))})] if member(name) != name else []
+            fields.append(
+                called("new Field", literal(name), literal(rows.label), self.names.row(name), *renamed)
+            )
+        about = {"systems": literal([game.system, *game.former_systems]), "version": str(game.version)}
+        return [
+            *block("class Character extends BaseCharacter", apart(methods)),
+            *self.fields("Character", about, fields),
+        ]
+
+    def roll(self, kind: RollClass) -> list[str]:
+        names, roll = self.names, kind.roll
+        methods = [self.entry(names.follow_up(roll.name, each.about.name), each) for each in kind.follow_ups]
+        results = {}
+        for name, let in roll.results.items():
+            value = f"this.{names.attribute(name)}"
+            results[name] = f"deepCopy({value})" if isinstance(let.type, Collection) else value
+        if results:
+            methods.append(block("get results()", [f"return {record(results)};"]))
+        if roll.follow_ups:
+            offers = [
+                array(
+                    [
+                        literal(name),
+                        *(f"this.{method_name(names, part, name)}" for part in ("offer", "reopen")),
+                    ]
+                )
+                for name in (each.name for each in roll.follow_ups)
+            ]
+            methods.append(block("_offers()", [f"return {array(offers)};"]))
+        methods += [
+            self.method(method_name(names, *which), function) for which, function in kind.methods.items()
+        ]
+        return block(
+            f"class {names.roll(roll.name)} extends {names.roll(kind.base) if kind.base else 'Roll'}",
+            apart(methods),
+        )
+
+
+def game_code(names: Names) -> str:
+    """The game's own part of an engine. It stands below the runtime, and exports nothing."""
+    writer, program, game = _Writer(names), names.program, names.game
+    parts = [[f"const STAMP = {literal(game.stamp)};"], *map(writer.table, game.tables.values())]
+    parts += [writer.rule(rule) for rule in program.rules.values() if not is_on_character(rule)]
+    parts += [
+        *map(writer.row, game.lists.values()),
+        writer.character(),
+        *map(writer.roll, program.rolls.values()),
+    ]
+    return finished(apart(parts))

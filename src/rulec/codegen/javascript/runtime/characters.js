@@ -1,0 +1,230 @@
+// What the characters of every game can do.
+
+import { Draft, differences, fieldAt, placeKey, placeOf, readPlace } from "./changes.js";
+import { Field, Holder, Row, schemaOf } from "./fields.js";
+import { OldData } from "./migration.js";
+import { deepCopy, identity, isMapping, quoted, refusalOf, refuse } from "./values.js";
+
+/** @import { Place } from "./changes.js" */
+/** @import { Data } from "./values.js" */
+/**
+ * A rule that a character breaks: the range of a `place`, or a `requirement`. Unless it is `hard`, it is a reminder.
+ * @typedef {{ about: string, message: string, hard: boolean, place?: Place, requirement?: number, row?: Row }} Problem
+ */
+
+class Problems {
+  constructor() {
+    /** @type {Problem[]} */
+    this.found = [];
+  }
+
+  /** @param {any} about a requirement's number, or that and a row @param {string} message @param {boolean} hard */
+  add(about, message, hard) {
+    const [requirement, row] = [about].flat();
+    const key = row ? `${requirement} ${row._schema.name} ${identity(row)}` : `${requirement}`;
+    this.found.push({ about: key, message, hard, requirement, row });
+  }
+}
+
+export class BaseCharacter extends Holder {
+  /** @param {Data} [fields] */
+  constructor(fields = {}) {
+    super();
+    /**
+     * What it shares with the frozen copies of it that its rolls keep: a copy that is known to break no rule, the
+     * roll that is open, and what was saved beside the fields.
+     * @type {{ character: BaseCharacter, frozen?: BaseCharacter, latest?: unknown, envelope: Data }}
+     */
+    this._life = { character: this, envelope: {} };
+    if (fields !== UNFILLED) {
+      if (!isMapping(fields)) throw new TypeError("A character's fields are given as one object.");
+      const changed = this._copy();
+      this._fill(this);
+      changed._take(fields);
+      changed._fill(changed);
+      changed._refuse(this);
+      this._become(changed);
+    }
+    Object.preventExtensions(this); // so that a misspelt field is an error
+  }
+
+  /** Opens a saved character whole, even one that breaks a rule or that other rules have saved. @param {Data} saved */
+  static from_dict(saved) {
+    return openCharacter(this, saved, false);
+  }
+
+  /** @returns {Data} */
+  to_dict() {
+    const { systems, version } = this._schema;
+    return { system: systems[0], version, ...deepCopy(this._life.envelope), fields: this._saved() };
+  }
+
+  toJSON() {
+    return this.to_dict();
+  }
+
+  /**
+   * Changes fields, or some entries of one. It is refused if it breaks a rule that held before.
+   * A resource follows its maximum down. It gives a sentence for each that has. @param {Data} fields
+   */
+  update(fields) {
+    const changed = this._copy();
+    changed._take(fields);
+    changed._fill(changed);
+    return this._accept(changed);
+  }
+
+  /** @param {Row} row @param {Data} columns */
+  update_row(row, columns) {
+    const [{ name }, changed] = [row._schema, this._now(row)._copy()];
+    changed._take(columns);
+    return this.update({ [name]: this._rows(name).map((other) => (other._key === row._key ? changed : other)) });
+  }
+
+  /** The rules that it breaks. Its rolls are refused until there are none. */
+  get problems() {
+    return this._broken().map(({ message }) => message);
+  }
+
+  get reminders() {
+    return this._judged().flatMap(({ hard, message }) => (hard ? [] : [message]));
+  }
+
+  /** Stored values that these rules have no place for. They are saved again as they are. */
+  get leftovers() {
+    /** @type {(holder: Holder, start: string) => [string, unknown][]} */
+    const aside = (holder, start) =>
+      [...holder._aside].map(([path, value]) => [start + JSON.parse(path).join("."), deepCopy(value)]);
+    const lists = [...this._schema.fields.values()].filter(({ row }) => row);
+    const inRows = lists.flatMap(({ name }) => this._rows(name).flatMap((row, at) => aside(row, `${name}.${at + 1}.`)));
+    return Object.fromEntries([...aside(this, ""), ...inRows]);
+  }
+
+  /** Becomes `changed` as by an edit, and tells what that has lowered. @param {BaseCharacter} changed */
+  _accept(changed, /** @type {(problem: Problem) => boolean} */ excuses = () => false) {
+    const draft = Object.assign(new Draft(this), { character: changed });
+    draft.follow(
+      false,
+      differences(this, changed).map(({ place }) => place),
+    );
+    // An edit may push another value out of its range. That value is kept, and has to be mended.
+    draft.finished()._refuse(this, (problem, wasBroken) => {
+      const { place } = problem;
+      return excuses(problem) || (place ? readPlace(changed, place) === readPlace(this, place) : wasBroken);
+    });
+    this._become(changed);
+    return draft.own.map(
+      ({ place, was, became }) => `${fieldAt(this, place).labelFor(place.at)} is lowered from ${was} to ${became}.`,
+    );
+  }
+
+  /** Brings saved data up to date. @param {OldData} _old */
+  _migrate(_old) {}
+
+  /** Reports each requirement that the character breaks. @param {Problems} _problems */
+  _validate(_problems) {}
+
+  /** @param {Holder} holder @returns {Problem[]} */
+  _outOfRange(holder) {
+    return holder._cells().flatMap(({ field, at, value, unread }) => {
+      const message = refusalOf(() => {
+        if (unread === undefined) return field.check(value, this, at);
+        field.read(field.labelFor(at), unread, true);
+        refuse(`${field.label} holds something that these rules can't read.`);
+      });
+      const inRows = field.row ? this._rows(field.name).flatMap((row) => this._outOfRange(row)) : [];
+      if (!message) return inRows;
+      const [place, row] = [placeOf(field, at), at instanceof Row ? at : undefined];
+      return [{ about: placeKey(place), message, hard: true, place, row }, ...inRows];
+    });
+  }
+
+  _judged() {
+    const problems = new Problems();
+    const message = refusalOf(() => this._validate(problems));
+    if (message) problems.add(-1, message, true);
+    return [...this._outOfRange(this), ...problems.found];
+  }
+
+  _broken() {
+    return this._judged().filter(({ hard }) => hard);
+  }
+
+  /**
+   * Refuses a broken rule, unless it was broken `before` too.
+   * @param {BaseCharacter} [before] @param {(problem: Problem, wasBroken: boolean) => boolean} tolerates
+   */
+  _refuse(before, tolerates = (_, wasBroken) => wasBroken) {
+    const broken = this._broken();
+    const already = new Set(before && broken.length ? before._broken().map(({ about }) => about) : []);
+    for (const problem of broken) if (!tolerates(problem, already.has(problem.about))) refuse(problem.message);
+  }
+
+  /** @param {BaseCharacter} changed */
+  _become(changed) {
+    Object.assign(this, { _values: new Map(changed._values), _aside: new Map(changed._aside) });
+    this._life.frozen = undefined;
+  }
+
+  _frozen() {
+    if (!this._life.frozen) {
+      this._refuse();
+      this._life.frozen = this._copy();
+    }
+    return this._life.frozen;
+  }
+
+  /** @param {string} list @returns {readonly Row[]} */
+  _rows(list) {
+    return this._values.get(list).items;
+  }
+
+  /** @param {Row} row @returns {Row} */
+  _now(row) {
+    return (
+      readPlace(this, { name: row._schema.name, at: row }) || refuse(`${row} is no longer in ${row._schema.label}.`)
+    );
+  }
+
+  /** @param {Row} row @returns {Row} */
+  _current(row) {
+    return readPlace(this, { name: row._schema.name, at: row }) || row;
+  }
+
+  /** @param {typeof Row} kind */
+  _blankRow(kind) {
+    const row = new kind({});
+    row._fill(this);
+    return row;
+  }
+
+  /** A row, its title, or its place counted from 1. @param {unknown} given @param {typeof Row} kind */
+  _checkRow(given, kind) {
+    if (given instanceof kind) return this._now(given);
+    const { name, label } = schemaOf(kind);
+    const found = this._rows(name).filter((row, at) => given === at + 1 || given === String(row));
+    if (found.length === 1) return found[0];
+    return refuse(
+      `${label} has ${found.length ? "more than one" : "no"} row ${quoted(given instanceof Row ? `${given}` : given)}.`,
+    );
+  }
+}
+
+const UNFILLED = {};
+
+/** @param {typeof BaseCharacter} kind @param {Data} saved @param {boolean} lenient about defaults that are refused */
+export function openCharacter(kind, saved, lenient) {
+  if (!isMapping(saved) || !isMapping(saved.fields)) refuse('A saved character has its values under "fields".');
+  const character = new kind(UNFILLED);
+  const { systems, version: today } = character._schema;
+  const { fields, system = systems[0], version: given = today, ...envelope } = deepCopy(saved);
+  if (!systems.includes(String(system).trim().toLowerCase())) {
+    refuse(`This character is for ${quoted(system)}, and not for ${quoted(systems[0])}.`);
+  }
+  const version = Number(new Field("", "", "number").read("The version", given, true));
+  character._migrate(new OldData(fields, version));
+  character._take(fields, true);
+  character._fill(character, lenient);
+  character._life.envelope = { ...envelope, version: Math.max(version, today) };
+  return character;
+}

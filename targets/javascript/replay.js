@@ -1,0 +1,30 @@
+// Plays an example's turns. It runs in the scope of the shipped module, below its last line.
+
+import { embedding } from "../../src/rulec/codegen/javascript/runtime/embedding.js";
+import { ROW_KEY } from "../../src/rulec/codegen/javascript/runtime/fields.js";
+import { unlessRefused } from "../../src/rulec/codegen/javascript/runtime/values.js";
+
+/** @import { Data } from "../../src/rulec/codegen/javascript/runtime/values.js" */
+
+/** A turn has the character `before` it, if that is not as the last turn left it. @param {any} kind @param {Data[]} turns */
+export function playTurns(kind, turns) {
+  const character = new kind();
+  /** @type {Data} */
+  let open = {};
+  return turns.map(({ before, method, answers, isFollowUp, opens }) => {
+    if (before) {
+      // The open roll has to find its rows again.
+      for (const [list, rows] of Object.entries(before.fields).filter(([, value]) => Array.isArray(value))) {
+        const had = embedding.rows(character, list).slice(0, rows.length);
+        for (const [at, row] of had.entries()) rows[at][ROW_KEY] = embedding.about(row).key;
+      }
+      embedding.become(character, kind.from_dict(before));
+    }
+    const play = () => {
+      const made = (isFollowUp ? open : character)[method](answers);
+      if (opens) open = made;
+      return { refused: null, text: String(made), results: made.results };
+    };
+    return { ...unlessRefused(play, (refused) => ({ refused })), fields: character.to_dict().fields };
+  });
+}

@@ -1,0 +1,217 @@
+// The pop-up. An answer follows its default until the player changes it.
+
+import { sizeOf } from "./dice.js";
+import {
+  asText,
+  checkEntries,
+  checkPicks,
+  clamp,
+  eachBetween,
+  embedding,
+  getOwn,
+  isAmong,
+  refusalOf,
+  refuse,
+  STORED,
+  setOwn,
+  setting,
+  unlessRefused,
+} from "./engine.js";
+import { asAttribute, fromAttribute } from "./storage.js";
+
+/** @import { Ask, Attributes, Character, Data, Form, Roll } from "./game.js" */
+/** @typedef {{ character: Character, answers: Data, roll?: Roll } & Data} Context What an ask reads. */
+
+/** The attributes that hold an ask's answer. @param {Ask} ask */
+export function answerAttributes({ attribute, field, count = 0 }) {
+  if (!attribute) return [];
+  if (!field.index && field.kind !== "picks") return [attribute];
+  return eachBetween(1, field.index ? field.index.rows.length : count).map((n) => `${attribute}__${n}`);
+}
+
+/** @param {Form} form */
+export function formAttributes({ asks }) {
+  const ofAsks = asks.flatMap((ask) => {
+    const endings = ["if", "hint", "some", ...eachBetween(1, ask.count || 0).map((n) => `name${n}`)];
+    return [...answerAttributes(ask), ...(ask.attribute ? endings : []).map((ending) => `${ask.attribute}__${ending}`)];
+  });
+  return ["rc_form_about", "rc_form_problem", "rc_form_dice", ...ofAsks];
+}
+
+/** @param {Ask} ask @param {Context} context */
+const isAsked = ({ when = true }, context) => setting(when, context);
+
+/** @param {Ask} ask @param {Context} context @returns {any} */
+function defaultAnswer({ field: { index, settings } }, context) {
+  return index ? index.entries((key) => setting(settings.initial, context, key)) : setting(settings.initial, context);
+}
+
+/** What the engine will make of an answer, for the asks after it to read. @param {Ask} ask @param {any} given @param {any} context */
+function answerValue(ask, given, context) {
+  const { field, list } = ask;
+  if (given === undefined || !isAsked(ask, context)) return defaultAnswer(ask, context);
+  if (field.kind === "picks")
+    return checkPicks(field.label, given, setting(field.settings.choices, context), ...field.range(context, undefined));
+  /** @type {(label: string, answer: unknown, key?: string) => unknown} */
+  const check = (label, answer, key) => {
+    const value = list ? embedding.checkRow(context.character, list, answer) : field.read(label, answer);
+    field.check(value, context, key);
+    return value;
+  };
+  return field.index
+    ? checkEntries(field.label, given, defaultAnswer(ask, context), check, field.index)
+    : check(field.label, given);
+}
+
+/** An input that the card and the pop-up show beside the roll's name. @param {Ask} ask */
+export const namesTheRoll = ({ isInput, field, list }) => isInput && !field.index && Boolean(field.table || list);
+
+/** The answers that are worth telling on the card. @param {Form} form @param {Context} context */
+export function answersInWords({ asks }, context) {
+  return asks.flatMap((ask) => {
+    const { name, label, kind, index, table } = ask.field;
+    if (!(name in context.answers) || namesTheRoll(ask) || !isAsked(ask, context)) return [];
+    const [value, usual] = [
+      context.answers[name],
+      unlessRefused(
+        () => defaultAnswer(ask, context),
+        () => undefined,
+      ),
+    ];
+    /** @type {(answer: unknown, otherwise: unknown) => boolean} */
+    const tells = (answer, otherwise) => answer !== otherwise || (kind === "number" && answer !== 0);
+    if (!index) return tells(value, usual) ? `${label}: ${asText(value, table)}` : [];
+    const told = index.rows.filter((key) => tells(value[key], getOwn(usual, key)));
+    return told.length
+      ? `${label}: ${told.map((key) => `${index.label(key)} (${asText(value[key], table)})`).join(", ")}`
+      : [];
+  });
+}
+
+/** @param {number} low @param {number} high */
+function rangeInWords(low, high) {
+  if (low === high) return String(low);
+  if (low > -STORED) return high < STORED ? `${low} to ${high}` : `${low} or more`;
+  return high < STORED ? `at most ${high}` : "";
+}
+
+/**
+ * What an ask offers: its hint, the numbers of the choices to show, and the names of dice or rows.
+ * @param {Ask} ask @param {any} context @returns {{ hint?: string, some?: number[], names?: string[] }}
+ */
+function offerOf({ field, list, length = Infinity, chips, count }, context) {
+  /** @type {<T>(items: readonly T[], allowed: (item: T, at: number) => boolean) => number[]} */
+  const places = (items, allowed) => items.flatMap((each, at) => (allowed(each, at) ? [at + 1] : []));
+  if (field.index) return { some: eachBetween(1, Math.min(setting(length, context), field.index.rows.length)) };
+  const [choices, [low, high]] = [setting(field.settings.choices, context), field.range(context, undefined)];
+  if (field.kind === "picks") {
+    const names = choices.map((/** @type {any} */ die) => `${die} (${sizeOf(die)})`);
+    return {
+      hint: `pick ${rangeInWords(low, clamp(choices.length, low, high))}`,
+      some: eachBetween(1, names.length),
+      names,
+    };
+  }
+  if (chips) return { some: places(eachBetween(...chips), (n) => low <= n && n <= high) };
+  if (field.kind === "number") return { hint: rangeInWords(low, high) };
+  /** @type {readonly unknown[]} */
+  const items = list ? embedding.rows(context.character, list) : (field.table || { rows: [] }).rows;
+  // After the rows that have a button comes a box for the number of any other.
+  const some = places(items, (each, at) => at === count || !choices || isAmong(each, choices));
+  return { some, names: list ? items.map(String) : [] };
+}
+
+/** The default as the texts of its ask's attributes. @param {Ask} ask @param {Data} fixed @param {Context} context */
+function defaultTexts(ask, fixed, context) {
+  const [{ field, list, count = 0 }, value] = [ask, defaultAnswer(ask, context)];
+  if (field.index) return field.index.values({ ...value, ...fixed }).map(asAttribute);
+  if (list) return [String(embedding.rows(context.character, list).findIndex((row) => isAmong(row, [value])) + 1)];
+  if (field.kind !== "picks") return [asAttribute(value)];
+  const choices = setting(field.settings.choices, context);
+  return eachBetween(0, count - 1).map((at) => asAttribute(at < choices.length && isAmong(choices[at], value)));
+}
+
+/** A form as it stands: what it shows, and what the player has `given`, by the names that the engine takes. */
+export class FilledForm {
+  /**
+   * Goes through it in order, as each ask may depend on those before it. `fixed` is what the button settles. `before`
+   * has the default last put into each attribute that the player has left alone, and null for one that holds nothing
+   * of this roll.
+   * @param {Form} form @param {Data} fixed @param {Data | undefined} before @param {Attributes} attributes @param {Context} context
+   */
+  constructor({ asks }, fixed, before, attributes, context) {
+    /** @type {Data} The next `before`. */
+    this.defaults = Object.fromEntries(asks.flatMap(answerAttributes).map((name) => [name, null]));
+    this.before = before || { ...this.defaults };
+    this.attributes = attributes;
+    this.context = context;
+    /** @type {Attributes} */
+    this.shown = Object.fromEntries(asks.filter((ask) => ask.attribute).map((ask) => [`${ask.attribute}__if`, "0"]));
+    /** @type {Data} */
+    this.given = Object.fromEntries(asks.map(({ argument, field }) => [argument, getOwn(fixed, field.name)]));
+    this.isOpen = false;
+    // The engine tells of a wrong answer, if it has all that it needs to come to it.
+    const reason = refusalOf(() => {
+      for (const ask of asks) this.answer(ask);
+    });
+    this.refusal = asks.some((ask) => ask.isRequired && this.given[ask.argument] === undefined) ? reason : "";
+  }
+
+  /** The asks after a wrong answer are shown as for its default. @param {Ask} ask */
+  answer(ask) {
+    const [{ context }, { name, index }] = [this, ask.field];
+    let given = this.given[ask.argument];
+    const isSettled = given !== undefined && !(index && Object.keys(given).length < index.rows.length);
+    if (!isSettled && isAsked(ask, context)) given = setOwn(this.given, ask.argument, this.show(ask, given));
+    /** @type {(reason: string) => unknown} */
+    const instead = (reason) =>
+      isSettled
+        ? refuse(reason)
+        : unlessRefused(
+            () => defaultAnswer(ask, context),
+            () => refuse(reason),
+          );
+    context.answers[name] = unlessRefused(() => answerValue(ask, given, context), instead);
+    if (given === undefined && ask.isRequired) setOwn(this.given, ask.argument, context.answers[name]);
+  }
+
+  /** Shows an ask, and gives the player's answer, if any. @param {Ask} ask @param {Data} fixed */
+  show(ask, fixed) {
+    const { before, attributes, shown, defaults, context } = this;
+    const [names, { index, kind }] = [answerAttributes(ask), ask.field];
+    const texts = names.map((name) => attributes[name] || "");
+    const touched = names.map((name, at) => before[name] !== null && texts[at] !== before[name]);
+    const usual = unlessRefused(
+      () => defaultTexts(ask, fixed, context),
+      () => [],
+    );
+    names.forEach((name, at) => {
+      if (index ? touched[at] : touched.includes(true)) delete defaults[name];
+      else shown[name] = defaults[name] = usual[at] || "";
+    });
+    const {
+      hint = "",
+      some = [],
+      names: captions = [],
+    } = unlessRefused(
+      () => offerOf(ask, context),
+      () => undefined,
+    ) || {};
+    const parts = [
+      ["if", "1"],
+      ["hint", hint],
+      ["some", some.join(" ")],
+      ...captions.slice(0, ask.count).map((text, at) => [`name${at + 1}`, text]),
+    ];
+    for (const [ending, text] of parts) shown[`${ask.attribute}__${ending}`] = text;
+    this.isOpen = true;
+    const values = texts.map((text) => fromAttribute(kind, text));
+    if (index)
+      return {
+        ...fixed,
+        ...Object.fromEntries(index.rows.flatMap((key, at) => (touched[at] ? [[key, values[at]]] : []))),
+      };
+    if (!touched.includes(true)) return undefined;
+    return kind === "picks" ? texts.flatMap((text, at) => (text === "1" ? [at + 1] : [])) : values[0];
+  }
+}

@@ -1,0 +1,80 @@
+// What worker.py writes between the engine and this adapter, and what Roll20 gives a worker.
+
+import type { BaseCharacter } from "../../../src/rulec/codegen/javascript/runtime/characters.js";
+import type { Field, Row } from "../../../src/rulec/codegen/javascript/runtime/fields.js";
+import type { Roll } from "../../../src/rulec/codegen/javascript/runtime/rolls.js";
+
+export type { BaseCharacter as Character, Problem } from "../../../src/rulec/codegen/javascript/runtime/characters.js";
+export type { Data } from "../../../src/rulec/codegen/javascript/runtime/values.js";
+export type { Field, Roll, Row };
+export type Attributes = Record<string, string>;
+export type Entry = [path: string[], attribute: string, kind: string];
+export type Schema = { fields: Entry[]; lists: [name: string, section: string, columns: Entry[]][] };
+export type Views = [attribute: string, work: (character: BaseCharacter, row?: Row) => unknown][];
+export type Event = Record<string, any>;
+
+/** An input or an ask. What it works out reads the `character`, earlier `answers` and a follow-up's `roll`. */
+export type Ask = {
+  field: Field;
+  argument: string;
+  attribute?: string;
+  list?: string;
+  isInput?: true;
+  isRequired?: true;
+  when?: unknown;
+  length?: unknown;
+  chips?: [number, number];
+  count?: number;
+};
+/** A roll or a follow-up. If `isChained`, one of a follow-up's own throws waits for another. */
+export type Form = {
+  name: string;
+  label: string;
+  method: string;
+  number: number;
+  confirm: string;
+  asks: Ask[];
+  button?: string;
+  isChained?: true;
+};
+/** `waves` has, by its site, how many waves of dice a throw waits for. */
+export type Rule = Form & {
+  kind: typeof Roll;
+  isAction?: true;
+  hasCosts?: true;
+  list?: string;
+  fields: string[];
+  waves: Record<number, number>;
+  tracker?: (roll: Roll) => number;
+  followUps: Form[];
+  buttons: [string, object][];
+};
+
+export const game: {
+  Character: typeof BaseCharacter;
+  stamp: string;
+  schema: Schema;
+  former: Schema;
+  notes: Map<string, string>;
+  hidden: string[];
+  reminders: (string | null)[];
+  views: Map<string, Views>;
+  tabs: [string, (string | null)[]][];
+  rolls: Rule[];
+};
+export const CARD_OFFERS: number, CARD_TILES: number, PANEL_TILES: number, TRACK: number;
+
+declare global {
+  function on(events: string, handler: (event: Event) => void): void;
+  function getAttrs(names: string[], then: (values: object) => void): void;
+  function setAttrs(values: Attributes, options: { silent: true }, then: () => void): void;
+  function getSectionIDs(section: string, then: (ids: string[]) => void): void;
+  function setSectionOrder(section: string, ids: string[]): void;
+  function removeRepeatingRow(name: string): void;
+  function generateRowID(): string;
+  function getActiveCharacterId(): string;
+  function startRoll(command: string, then: (roll: { rollId: string; results: any }) => void): void;
+  function finishRoll(rollId: string, computed: object): void;
+  function setTimeout(run: () => void, delay: number): number;
+  function clearTimeout(timer: number): void;
+}

@@ -1,0 +1,266 @@
+// One event's work on a character: one read, the changes in memory, and one silent write.
+
+import { allBut, asText, ClosedError, embedding, isMapping, ROW_KEY, unlessRefused } from "./engine.js";
+import { game } from "./game.js";
+import { enqueue } from "./queue.js";
+import {
+  allRows,
+  asAttribute,
+  byLowerName,
+  characterAttributes,
+  GUESSED_SCHEMA,
+  parsed,
+  prefixOf,
+  readCharacter,
+  rowPrefix,
+  SCHEMA_TEXT,
+  SECTIONS,
+  spelled,
+  spelledId,
+  storedSchema,
+} from "./storage.js";
+
+/** @import { Attributes, Character, Event, Problem, Roll, Row, Rule, Schema } from "./game.js" */
+/** @typedef {Record<string, string[]>} RowIds */
+/** @typedef {{ rule: Rule, roll: Roll, token: string, about: string, answers: string[] }} OpenRoll */
+
+const STATE = ["character_name", "rc_probe", "rc_schema", "rc_kept", "rc_whisper", "rc_roll", "rc_asking", "rc_form"];
+
+/** These are blank unless there is something to say. */
+const MESSAGES = [
+  ...["rc_problems", "rc_reminders", "rc_leftovers", "rc_notice", "rc_last_offers", "rc_last_closed"],
+  ...game.notes.values(),
+  ...game.reminders.flatMap((name) => name || []),
+];
+
+/** @param {string} list "" for the character */
+const viewsOf = (list) => game.views.get(list) || [];
+
+/** Each name to read: under "" for the character, and under its section for a row. @param {Schema[]} schemas */
+function namesIn(...schemas) {
+  /** @type {Map<string, Set<string>>} */
+  const found = new Map();
+  /** @type {(section: string, names: string[]) => unknown} */
+  const add = (section, names) => found.set(section, new Set([...(found.get(section) || []), ...names]));
+  add("", [...STATE, ...MESSAGES, ...[...viewsOf(""), ...game.tabs].map(([name]) => name)]);
+  for (const [list, section] of SECTIONS) add(section, ["rc_note", "rc_hint", ...viewsOf(list).map(([name]) => name)]);
+  for (const { fields, lists } of schemas) {
+    add(
+      "",
+      fields.map(([, attribute]) => attribute),
+    );
+    for (const [, section, columns] of lists) add(section, ["rc_kept", ...columns.map(([, attribute]) => attribute)]);
+  }
+  return found;
+}
+
+const USUAL_NAMES = namesIn(GUESSED_SCHEMA);
+
+/**
+ * Only a character that other rules last wrote can need a second read, for the names in their schema.
+ * @param {string[]} extra @param {(attributes: Attributes, rowIds: RowIds) => void} then
+ */
+function readAttributes(extra, then, names = USUAL_NAMES) {
+  const sections = [...names.keys()].filter(Boolean);
+  const found = new Map();
+  const readValues = () => {
+    const inRows = sections.flatMap((section) => [
+      `_reporder_repeating_${section}`,
+      ...found
+        .get(section)
+        .flatMap((/** @type {string} */ id) =>
+          [...(names.get(section) || [])].map((name) => rowPrefix(section, id) + name),
+        ),
+    ]);
+    getAttrs([...(names.get("") || []), ...extra, ...inRows], (values) => {
+      const attributes = byLowerName(values);
+      const schema = storedSchema(attributes) || game.schema;
+      if (names === USUAL_NAMES && schema !== game.schema) readAttributes(extra, then, namesIn(GUESSED_SCHEMA, schema));
+      else
+        then(
+          attributes,
+          Object.fromEntries(sections.map((each) => [each, inDisplayOrder(found.get(each), attributes, each)])),
+        );
+    });
+  };
+  if (!sections.length) readValues();
+  for (const section of sections) {
+    getSectionIDs(`repeating_${section}`, (ids) => {
+      found.set(
+        section,
+        ids.map((id) => id.toLowerCase()),
+      );
+      if (found.size === sections.length) readValues();
+    });
+  }
+}
+
+/**
+ * The stored order may miss rows, which then come last, or list deleted ones.
+ * @param {string[]} ids @param {Attributes} attributes @param {string} section
+ */
+export function inDisplayOrder(ids, attributes, section) {
+  const [known, order] = [new Set(ids), (attributes[`_reporder_repeating_${section}`] || "").toLowerCase().split(",")];
+  return [...new Set([...order.filter((id) => known.has(id)), ...ids])];
+}
+
+/** Calls `work` with a Visit, which must end in `save` or `done`. @param {Event} event @param {(sheet: Visit) => void} work */
+export function visit(event, work, /** @type {string[]} */ extra = [], key = "") {
+  enqueue(key, (done) => readAttributes(extra, (values, rowIds) => work(new Visit(event, values, rowIds, done))));
+}
+
+/** The row that an event comes from, if any. @param {Event} event */
+export function sourceRow({ sourceAttribute, triggerName }) {
+  const source = (sourceAttribute || triggerName || "").toLowerCase();
+  const [, section, id] = /repeating_([^_]+)_([^_]+)/.exec(source) || [];
+  return section && !source.startsWith("_reporder") ? { section, id } : undefined;
+}
+
+export class Visit {
+  /** @param {Event} event @param {Attributes} attributes @param {RowIds} rowIds @param {() => void} done */
+  constructor(event, attributes, rowIds, done) {
+    this.event = event;
+    this.attributes = attributes;
+    this.rowIds = rowIds;
+    this.done = done;
+    /** @type {string} */
+    this.edited = /^clicked:/.test(event.triggerName) ? "" : (event.sourceAttribute || "").toLowerCase();
+    this.character = readCharacter(attributes, rowIds, this.edited);
+    /** @type {Attributes} */
+    this.writes = {};
+    /** @type {[string | null | undefined, string][]} Each is shown in its attribute until the next event. */
+    this.messages = [];
+    /** @type {OpenRoll | undefined} */
+    this.resumed = undefined;
+  }
+
+  /** A roll stays open only under the rules that made it, and if it is stored as this worker stores one. */
+  get open() {
+    const { stamp, name, suspended, token, about, answers } = parsed(this.resumed ? "" : this.attributes.rc_roll);
+    const rule = stamp === game.stamp && suspended && game.rolls.find((each) => each.name === name);
+    if (rule)
+      this.resumed = { rule, roll: embedding.resume(this.character, rule.kind, suspended), token, about, answers };
+    return this.resumed;
+  }
+
+  /** @param {OpenRoll} open */
+  keepOpen(open) {
+    const { rule, roll, ...rest } = open;
+    const suspended = rule.followUps.length ? embedding.suspend(roll, rule.fields) : undefined;
+    this.resumed = open;
+    this.writes.rc_roll = JSON.stringify({
+      stamp: game.stamp,
+      name: rule.name,
+      results: roll.results,
+      ...rest,
+      suspended,
+    });
+  }
+
+  /** The follow-ups of the open roll that are on offer, and why others have closed. */
+  offers() {
+    const { open } = this;
+    if (!open) return { offered: [], closed: [] };
+    /** @type {string[]} */
+    const closed = [];
+    const offered = open.rule.followUps.filter(({ name, label }) => {
+      const error = unlessRefused(
+        () => void embedding.offer(open.roll, name),
+        (_, refusal) => refusal,
+      );
+      if (error instanceof ClosedError) closed.push(`${label}: ${error.message}`);
+      return !error;
+    });
+    return { offered, closed };
+  }
+
+  /** All that the sheet shows and does not store. */
+  shown() {
+    const { character } = this;
+    /** @type {Attributes} */
+    const shown = {};
+    for (const name of MESSAGES) shown[name] = "";
+    for (const row of [undefined, ...allRows(character)]) {
+      const prefix = prefixOf(row);
+      if (row) shown[`${prefix}rc_note`] = shown[`${prefix}rc_hint`] = "";
+      for (const [name, work] of viewsOf(row ? embedding.about(row).list : "")) {
+        shown[prefix + name] = unlessRefused(
+          () => asAttribute(work(character, row)),
+          () => "?",
+        );
+      }
+    }
+    for (const [name, flags] of game.tabs) {
+      const visible = flags.map((flag) => !flag || shown[flag] !== "0");
+      if (!visible[Number(this.attributes[name] || 1) - 1]) shown[name] = String(visible.indexOf(true) + 1);
+    }
+    for (const [name, message] of [...this.messages, ...embedding.problems(character).flatMap(placeMessage)]) {
+      if (name && name in shown) shown[name] += shown[name] ? `\n${message}` : message;
+    }
+    const { offered, closed } = this.offers();
+    shown.rc_last_offers = offered.map(({ number }) => number).join(" ");
+    shown.rc_last_closed = closed.join("\n");
+    shown.rc_leftovers = [character, ...allRows(character)]
+      .flatMap((holder) => leftoverLines(holder, character))
+      .join("\n");
+    return shown;
+  }
+
+  /** Writes what has changed. The first time, that is everything: a default that is stored can be carried by later rules. */
+  save() {
+    const { attributes, character } = this;
+    /** @type {Attributes} */
+    const changes = {};
+    for (const part of [this.shown(), this.writes, characterAttributes(character)]) {
+      for (const name in part) {
+        const [, prefix = "", own] = /^(repeating_[^_]+_[^_]+_)?(rc_(?!view))?/.exec(name) || [];
+        const isPinned = attributes.rc_schema === SCHEMA_TEXT && (!prefix || attributes[`${prefix}rc_kept`]);
+        const before = name in attributes || !own || part === this.writes ? attributes[name] : "";
+        if (before !== part[name] || !(own || isPinned)) changes[prefix ? spelled(name) : name] = part[name];
+      }
+    }
+    if (Object.keys(changes).length) setAttrs(changes, { silent: true }, () => this.arrangeRows());
+    else this.arrangeRows();
+  }
+
+  arrangeRows() {
+    for (const [list, section] of SECTIONS) {
+      const had = this.rowIds[section];
+      const ids = embedding.rows(this.character, list).map((row) => embedding.about(row).key);
+      const gone = allBut(had, ids);
+      for (const id of gone) removeRepeatingRow(`repeating_${section}_${id}`);
+      if (allBut(had, gone).join() !== ids.join()) setSectionOrder(section, ids.map(spelledId));
+    }
+    this.done();
+  }
+}
+
+/**
+ * A broken rule is told at the top of the sheet and beside its field, and a reminder only beside what it is about.
+ * @param {Problem} problem @returns {Visit["messages"]}
+ */
+function placeMessage({ message, hard, requirement = -1, place, row }) {
+  if (!hard) return [[row ? `${prefixOf(row)}rc_hint` : game.reminders[requirement], message]];
+  return [
+    ["rc_problems", row && !place ? `${row}: ${message}` : message],
+    [row ? `${prefixOf(row)}rc_note` : place && game.notes.get(place.name), message],
+  ];
+}
+
+/** @param {unknown} value @returns {string} */
+function leftoverInWords(value) {
+  if (Array.isArray(value)) return value.map(leftoverInWords).join("; ");
+  if (!isMapping(value)) return asText(value);
+  const parts = Object.entries(value).filter(([key, part]) => key !== ROW_KEY && part !== "");
+  return parts.map(([key, part]) => `${key}: ${leftoverInWords(part)}`).join(", ");
+}
+
+/** @param {Character | Row} holder @param {Character} character */
+function leftoverLines(holder, character) {
+  return embedding.aside(holder).flatMap(([path, value]) => {
+    const start = holder === character ? "" : `${embedding.about(/** @type {Row} */ (holder)).label}, ${holder}, `;
+    const parts = isMapping(value) ? Object.entries(value).map(([key, part]) => [`.${key}`, part]) : [["", value]];
+    const told = parts.filter(([, part]) => leftoverInWords(part));
+    return told.map(([key, part]) => `${start}${path.join(".")}${key}: ${leftoverInWords(part)}`);
+  });
+}
