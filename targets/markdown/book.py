@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 from unicodedata import normalize
 
 from rulec.build import Build
 from rulec.engine.examples import Turn
-from rulec.english import English, Kind, Voice
+from rulec.flow import Flow, Store
 from rulec.model import Chapter, Field, Given, Mention, OddsTable, Prose, Settings
 from rulec.probability import Calculator
+from rulec.words import English, Kind, Voice
+from rulec.words.escaping import escaped
 
 from . import markup
 from .prose import safe
@@ -63,6 +65,8 @@ class Book(Voice):
         self.page = INDEX  # the one that is being written
         self.linked: set[str] = set()
         self.calculator = Calculator(build.engine)
+        self.store = Store(self.game.rules, self.game.stored)
+        self.flow = cache(self._flow)
         self.with_odds = {entry.roll for entry in self.game.entries() if isinstance(entry, OddsTable)}
         tables = self.game.tables
         stored = sum(len(tables[slot.index].rows) if slot.index else 1 for slot in self.game.fields.values())
@@ -70,6 +74,9 @@ class Book(Voice):
         self.charts: dict[str, str] = {}
         self.chart_names = Names(*_DEVICES)
         self._near: set[tuple[str, str]] = set()
+
+    def _flow(self, name: str) -> Flow:
+        return Flow(self.store, self.game.rolls[name].inlined, self.game.rolls[name].follow_ups)
 
     def _declared(self, mention: Mention) -> Iterator[tuple[str, str]]:
         yield mention.kind, mention.name
@@ -88,7 +95,7 @@ class Book(Voice):
         return found
 
     def text(self, words: str) -> str:
-        return markup.text(words)
+        return escaped(words)
 
     def term(self, text: str) -> str:
         return f"*{text}*" if text else text
@@ -97,7 +104,9 @@ class Book(Voice):
         return f"**{text}**" if text else text
 
     def reference(self, text: str, kind: Kind, name: str) -> str:
-        """A link, the first time that a section uses something which is told elsewhere."""
+        """A link, to any roll, and to anything else the first time that a section uses it."""
+        if kind == "roll":
+            return self.link(text, kind, name)
         kind = "rule" if (kind, name) not in self.places and kind == "table" else kind
         if (kind, name) in self._near or (kind, name) not in self.places:
             return text if kind == "table" else self.term(text)
@@ -133,4 +142,4 @@ class Book(Voice):
 
     def prose(self, prose: Prose) -> str:
         evaluate = self.build.engine.evaluate
-        return safe("".join(p if isinstance(p, str) else markup.text(evaluate(p)) for p in prose.pieces))
+        return safe("".join(p if isinstance(p, str) else escaped(evaluate(p)) for p in prose.pieces))

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from rulec.english import Line
-from rulec.english.words import capital, listed
 from rulec.model import (
     Chapter,
     Entry,
@@ -22,6 +20,9 @@ from rulec.model import (
     Slot,
     Table,
 )
+from rulec.words import Line
+from rulec.words.escaping import escaped
+from rulec.words.grammar import capital, listed
 
 from . import declarations, markup, odds, rolls
 from .book import Book
@@ -31,15 +32,8 @@ NOTES = {"ruling": "Ruling", "unwritten": "Not written yet"}
 
 
 def declared(book: Book, mention: Mention) -> Named:
-    game = book.game
-    kinds = {
-        "table": game.tables,
-        "field": game.fields,
-        "list": game.lists,
-        "rule": game.rules,
-        "roll": game.rolls,
-    }
-    return kinds[mention.kind][mention.name]
+    named: Named = getattr(book.game, f"{mention.kind}s")[mention.name]
+    return named
 
 
 def _is_small(thing: Named) -> bool:
@@ -91,7 +85,7 @@ def _large(book: Book, thing: Named) -> Iterator[str]:
             yield markup.paragraph(declarations.entries(book, thing, "this is "))
             for roll in map(book.game.rolls.__getitem__, thing.rolls):
                 book.start_section()
-                yield f"### {book.anchor('roll', roll.name)}{markup.text(roll.label)}"
+                yield f"### {book.anchor('roll', roll.name)}{escaped(roll.label)}"
                 yield book.doc(roll.doc)
                 yield from _roll(book, roll, 3)
 
@@ -122,7 +116,7 @@ def _blocks(book: Book, section: Sequence[Entry], level: int) -> Iterator[str | 
             case Mention():
                 yield from _large(book, declared(book, entry))
             case Example() if played := book.build.examples.get(entry):
-                yield f"{'#' * level} Example: {markup.text(entry.title)}"
+                yield f"{'#' * level} Example: {escaped(entry.title)}"
                 yield from example(book, played)
             case OddsTable():
                 yield from odds.named_table(book, entry, level)
@@ -149,11 +143,8 @@ def chapter_blocks(book: Book, chapter: Chapter) -> Iterator[str]:
         if first:
             heading, anchor = title(book, section), book.anchor(first.kind, first.name)
             # The chapter's own title is heading enough for the fields that it opens with.
-            opening = (
-                number == 0
-                and chapter.title
-                and (_is_small(declared(book, first)) or heading == chapter.title)
-            )
+            is_titled = _is_small(declared(book, first)) or heading == chapter.title
+            opening = number == 0 and chapter.title and is_titled
             level = 2 if opening else 3
-            yield anchor if opening else f"## {anchor}{markup.text(heading)}"
+            yield anchor if opening else f"## {anchor}{escaped(heading)}"
         yield from _joined(book, _blocks(book, section, level))

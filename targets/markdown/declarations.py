@@ -1,11 +1,11 @@
 """Tables, thresholds, rules, values and lists."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from rulec.english import Line
-from rulec.english.words import capital, listed, plural, ranges, spaced
 from rulec.model import Band, Flag, List, Local, Number, Option, Plain, Range, Rule, Slot, Table, Text, Type
+from rulec.words import Line
+from rulec.words.escaping import escaped, one_line
+from rulec.words.grammar import capital, listed, plural, ranges, spaced
 
 from . import markup
 from .book import Book
@@ -13,26 +13,27 @@ from .book import Book
 
 def _cell(book: Book, value: Plain, type: Type, signed: bool) -> str:
     if isinstance(type, Text):
-        return markup.text(str(value)) or "—"
+        return escaped(str(value)) or "—"
     if value == ():
         return "—"
     if isinstance(value, tuple) and not isinstance(type, Range):
         return ", ".join(book.english.value(item, getattr(type, "item", type)) for item in value)
-    return "+" * (signed and isinstance(value, int) and value > 0) + book.english.value(value, type)
+    told = book.english.value(value, type)
+    return f"+{told}" if signed and isinstance(value, int) and value > 0 else told
 
 
 def table(book: Book, table: Table) -> str:
-    labels = [markup.text(row.label) for row in table.rows]
+    labels = [escaped(row.label) for row in table.rows]
     if not table.columns:
         names = listed(book.english.value(id, Option(table.name)) for id in table.ids)
-        return f"The {markup.text(plural(book.english.within(table.label)))} are {names}."
+        return f"The {escaped(plural(book.english.within(table.label)))} are {names}."
     numbers = [at for at, column in enumerate(table.columns) if isinstance(column.type, Number)]
     signed = {at for at in numbers if any(row.cells[at] < 0 for row in table.rows)}  # type: ignore[operator]
     rows = (
         [label, *(_cell(book, row.cells[at], c.type, at in signed) for at, c in enumerate(table.columns))]
         for label, row in zip(labels, table.rows, strict=True)
     )
-    head = [markup.text(label) for label in (table.label, *(column.label for column in table.columns))]
+    head = [escaped(label) for label in (table.label, *(column.label for column in table.columns))]
     return markup.table(head, rows, [at + 1 for at in numbers])
 
 
@@ -55,11 +56,8 @@ def _band(book: Book, rule: Rule, band: Band, by_number: bool) -> list[str]:
 def threshold(book: Book, rule: Rule) -> Iterator[str]:
     by_number = not any(band.condition for band in rule.bands)
     subject = capital(book.english.spelled(spaced(rule.parameters[0].name)))
-    head = [
-        markup.text(subject) if by_number else "When (the first that fits)",
-        markup.text(rule.label),
-        "Verdict",
-    ]
+    first = escaped(subject) if by_number else "When (the first that fits)"
+    head = [first, escaped(rule.label), "Verdict"]
     width = 3 if any(band.text for band in rule.bands) else 2
     with book.english.about(rule):
         yield markup.table(head[:width], (_band(book, rule, band, by_number)[:width] for band in rule.bands))
@@ -73,16 +71,15 @@ def rule(book: Book, rule: Rule) -> Iterator[str]:
             line = english.condition(rule.body, "it is met if" if rule.parameters else "this rule is met if")
         else:
             line = english.instruction(rule.body, "to work it out: ")
-    yield markup.paragraph(
-        replace(line, text=f"This rule looks at {given}. {line.text}") if rule.parameters else line
-    )
+    opening = f"This rule looks at {given}. " if rule.parameters else ""
+    yield markup.paragraph(Line(opening + line.text, line.items))
 
 
 def value(book: Book, rule: Rule) -> Line:
     english = book.english
     lead = f"{english.defined(rule.label)}: "
     if rule.parameters and not rule.list:
-        lead += f"for each {markup.text(english.noun(rule.parameters[0].type))}, "
+        lead += f"for each {escaped(english.noun(rule.parameters[0].type))}, "
     line = english.rule(rule, lead)
     with english.about(rule):
         more = [english.expression(rule.out_of, "it is counted out of ")] if rule.out_of else []
@@ -94,7 +91,7 @@ def value(book: Book, rule: Rule) -> Line:
 
 def described(book: Book, line: Line, doc: str) -> Line:
     """With the prose of something that has no paragraph of its own."""
-    words = markup.one_line(book.doc(doc))
+    words = one_line(book.doc(doc))
     if not words:
         return line
     return Line(line.text, (*line.items, Line(words))) if line.items else Line(f"{line.text} {words}")

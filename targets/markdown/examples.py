@@ -1,17 +1,15 @@
 """Worked examples: each turn with its dice, its results and what it changes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from rulec.engine import RollTrace, TracedDie
 from rulec.engine.examples import Played, Turn
-from rulec.english import Line
-from rulec.english.words import is_plural, listed, sentence
 from rulec.model import (
     ROW,
     Constant,
     Dice,
-    Die,
     Expectation,
     Flag,
     Given,
@@ -21,101 +19,85 @@ from rulec.model import (
     Option,
     Prose,
     Roll,
-    Slot,
     Text,
     is_pool,
 )
+from rulec.words import Line
+from rulec.words.escaping import escaped
+from rulec.words.grammar import is_plural, listed, sentence, working
 
 from . import markup
 from .book import Book
-from .settings import entry_label, has_value, in_words, row_title, row_words, shown
+from .settings import has_value, in_words, row_title, row_words, shown
 
 
-def _faces(book: Book, dice: Any, let: Let) -> str:
-    item = getattr(let.type, "item", None)
-    if isinstance(item, Die) and item.table:
-        rows = book.game.tables[item.table].rows
-        return listed(markup.text(rows[die.face - 1].label) for die in dice)
-    if len({die.sides for die in dice}) > 1:
-        return listed(f"{die.face} on a d{die.sides}" for die in dice)
-    return listed(str(die.face) for die in dice)
+def _face(traced: TracedDie, is_among_others: bool, is_dropped: bool) -> str:
+    size = f" on a d{traced.die.sides}" if is_among_others else ""
+    notes = [traced.history] if traced.history != str(traced.die) else []
+    notes += ["dropped"] if is_dropped else ["hit"] if traced.mark == "hit" else []
+    return escaped(f"{traced.die}{size} ({', '.join(notes)})" if notes else f"{traced.die}{size}")
 
 
-def _worth_telling(roll: Roll) -> Iterator[Let]:
-    """Its own lets, and of those that it takes over, the results and what the dice decide."""
-    by_chance: set[str] = set()
-    handed = {name for use in roll.uses if use.label for _, held in use.arguments for name in held.locals}
-    for let in roll.lets.values():
-        if let.value.throws or not by_chance.isdisjoint(let.value.locals):
-            by_chance.add(let.name)
-        plain = is_pool(let.type) or isinstance(let.type, Number | Flag | Option | Text | Dice)
-        if let.origin and let.name in handed:
+def _throws(book: Book, turn: Turn, roll: Roll, trace: RollTrace) -> Iterator[tuple[str, str]]:
+    """What has become of the dice of each let. A pool holds its dice, whichever a later let picks from it."""
+    for name, label in (lets := {each.name: each.label for each in trace.dice}).items():
+        dice = [each for each in trace.dice if each.name == name]
+        mixed = len({each.die.sides for each in dice}) > 1
+        if (let := roll.lets.get(name)) and is_pool(let.type):
+            pool = book.build.engine.value(turn.made, roll, name)
+            yield name, _showing(book, let, [_face(each, mixed, each.die not in pool) for each in dice])
             continue
-        if plain and not let.made_up and (let.result or let.kept or let.name in by_chance or not let.origin):
-            yield let
+        owner = f" for {book.english.named(label or 'follow-up')}" if len(lets) > 1 else ""
+        faces = listed(_face(each, mixed, each.mark == "dropped") for each in dice)
+        yield name, f"the dice{owner} show {faces}" if dice[1:] else f"the die{owner} shows {faces}"
 
 
-def _told(book: Book, let: Let, value: Any) -> str:
-    name = Local(let.type, let.name)
-    if isinstance(let.type, Flag):
-        return book.english.clause(name, value).text
-    if not is_pool(let.type):
-        return has_value(book, name, book.english.value(value, let.type))
-    pool = book.english.phrase(name)
-    if not value:
+def _showing(book: Book, let: Let, faces: list[str]) -> str:
+    pool = book.english.phrase(Local(let.type, let.name))
+    if not faces:
         return f"nothing is left of {pool}"
-    return f"{pool} show{'' if pool.plural else 's'} {_faces(book, value, let)}"
+    return f"{pool} {'show' if pool.plural else 'shows'} {listed(faces)}"
 
 
-def _changed(book: Book, label: str, slot: Slot, old: Any, new: Any) -> str:
-    verb = "go" if is_plural(slot.label) else "goes"
-    return f"{label} {verb} from {shown(book, slot, old)} to {shown(book, slot, new)}"
-
-
-def _row_changes(book: Book, name: str, old: list[Any], new: list[Any]) -> Iterator[str]:
-    owner = book.game.lists[name]
-    if len(old) != len(new):
-        label = book.english.term(owner.label)
-        yield from (f"{row_title(book, name, row)} leaves your {label}" for row in _missing(old, new))
-        yield from (f"{row_words(book, name, row)} joins your {label}" for row in _missing(new, old))
-        return
-    for before, after in zip(old, new, strict=True):
-        changed = [
-            _changed(
-                book,
-                f"the {book.english.term(column.label)}",
-                column,
-                before[column.name],
-                after[column.name],
-            )
-            for column in owner.columns
-            if before[column.name] != after[column.name]
-        ]
-        if changed:
-            yield f"for {row_title(book, name, before)}, {listed(changed)}"
-
-
-def _missing(old: list[Any], new: list[Any]) -> list[Any]:
-    left = list(old)
-    for row in new:
-        if row in left:
-            left.remove(row)
-    return left
-
-
-def _changes(book: Book, before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
-    for name, new in after.items():
-        if (old := before.get(name)) == new or old is None:
+def _values(book: Book, turn: Turn, roll: Roll, trace: RollTrace) -> Iterator[tuple[str, str]]:
+    """Its own lets, and of those that it takes in, the results and what dice or follow-ups decide."""
+    english, terms = book.english, {line.name: line.terms for line in trace.lines}
+    decided = book.flow(roll.name).chance.names | english.settable
+    pools = [[each.die for each in trace.dice if each.name == name] for name in roll.lets]
+    for name, let in roll.lets.items():
+        if let.origin and not (let.result or name in decided):
             continue
-        if name in book.game.lists:
-            yield from _row_changes(book, name, old, new)
-        elif (slot := book.game.fields[name]).index:
-            changed = [key for key in new if old[key] != new[key]]
-            yield from (
-                _changed(book, f"your {entry_label(book, slot, k)}", slot, old[k], new[k]) for k in changed
-            )
-        else:
-            yield _changed(book, book.english.named(slot.label, "your").text, slot, old, new)
+        value, local = book.build.engine.value(turn.made, roll, name), Local(let.type, name)
+        if isinstance(let.type, Flag):
+            yield name, english.clause(local, value).text
+        elif isinstance(let.type, Number | Option | Text | Dice):
+            told = english.value(value, let.type)
+            if len(terms.get(name, ())) > 1:
+                sources = ((amount, escaped(source), direct) for amount, source, direct in terms[name])
+                told = f"{working(sources)} = {told}"
+            yield name, has_value(book, local, told)
+        elif is_pool(let.type) and not let.value.throws and list(value) not in pools:
+            pools.append(list(value))  # the very same dice are told once
+            yield name, _showing(book, let, [escaped(str(die)) for die in value])
+
+
+def _change(book: Book, place: tuple[str, Any, str], old: Any, new: Any) -> str:
+    english, (name, at, column) = book.english, place
+    if name in book.game.lists and not column:
+        label = english.term(book.game.lists[name].label)
+        if new is None:
+            return f"{row_title(book, name, old.to_dict())} leaves your {label}"
+        return f"{row_words(book, name, new.to_dict())} joins your {label}"
+    slot = book.game.stored[f"{name}.{column}" if column else name]
+    subject = english.named(slot.label, "your").text
+    if column:
+        subject = f"for {row_title(book, name, at.to_dict())}, the {english.term(slot.label)}"
+    elif slot.index:
+        row, label = escaped(at.label), english.term(slot.label)
+        is_numbered = book.game.tables[slot.index].origin == "numbers"
+        subject = f"your {label} {row}" if is_numbered else f"your {row} {label}"
+    verb = "go" if is_plural(slot.label) else "goes"
+    return f"{subject} {verb} from {shown(book, slot, old)} to {shown(book, slot, new)}"
 
 
 def _attempt(book: Book, turn: Turn, roll: Roll) -> str:
@@ -127,11 +109,8 @@ def _attempt(book: Book, turn: Turn, roll: Roll) -> str:
             given = sentence(in_words(book, settings, follow_up.asks)) if settings else ""
         return f"{you} follow up with {book.english.defined(follow_up.label)}. {given}".strip()
     name = book.english.defined(roll.label)
-    words = (
-        f"take the action {name}"
-        if roll.action
-        else f"make the {name}{' roll' * ('roll' not in roll.label.lower())}"
-    )
+    words = f"make the {name}" if "roll" in roll.label.lower() else f"make the {name} roll"
+    words = f"take the action {name}" if roll.action else words
     if roll.list:
         rows, place = turn.before["fields"][roll.list], dict(settings).get(ROW)
         if isinstance(place, int) and 0 < place <= len(rows):
@@ -140,41 +119,33 @@ def _attempt(book: Book, turn: Turn, roll: Roll) -> str:
     return f"{you} {words}. {sentence(in_words(book, settings, roll.inputs)) if settings else ''}".strip()
 
 
-def _worked(book: Book, turn: Turn, roll: Roll, known: dict[str, str]) -> Iterator[str]:
+def _worked(book: Book, turn: Turn, roll: Roll, known: set[str]) -> Iterator[str]:
     """`known` holds what the open roll has come to, so that a follow-up tells only what is new."""
-    again, rest, thrown = turn.attempt.follow_up, [], []
-    pools: dict[tuple[Any, ...], str] = {}  # a pool of the very same dice is told once
-    for let in _worth_telling(roll):
-        value = getattr(turn.made, book.build.engine.names.attribute(roll, let.name))
-        told = _told(book, let, value)
-        blank = not value if is_pool(let.type) else isinstance(let.value, Constant) and not let.result
-        is_news = known.get(let.name) != told if again else not blank
-        if not roll.action:
-            known[let.name] = told
-        if is_news and is_pool(let.type):
-            pools.setdefault(tuple(value), told)
-            thrown += [die.face for die in value] if let.value.throws else []
-        elif is_news:
-            rest.append(told)
-    if turn.faces and tuple(thrown) != turn.faces:
-        faces = [markup.text(str(face)) for face in turn.attempt.faces]
-        yield f"the {'die comes' if len(faces) == 1 else 'dice come'} up {listed(faces)}"
-    yield from (f"{'now ' * again}{told}" for told in pools.values())
-    if rest:
-        yield f"{'so ' * bool(pools or again)}{listed(rest)}"
+    trace, again = book.build.engine.trace(turn.made), turn.attempt.follow_up
+    throws, values = dict(_throws(book, turn, roll, trace)), dict(_values(book, turn, roll, trace))
+    fixed = [name for name, let in roll.lets.items() if isinstance(let.value, Constant) and not let.result]
+    stale = known if again else {values.get(name, "") for name in fixed}
+    thrown, found = ([told for told in some.values() if told not in stale] for some in (throws, values))
+    yield from (f"now {told}" if again else told for told in thrown)
+    if found:
+        yield f"so {listed(found)}" if thrown or again else listed(found)
+    yield from (_change(book, *change) for change in trace.changes)
+    if not roll.action:
+        known.clear()
+        known.update(throws.values(), values.values())
 
 
-def _turn(book: Book, turn: Turn, known: dict[str, str]) -> Line:
+def _turn(book: Book, turn: Turn, known: set[str]) -> Line:
     roll = book.game.rolls[turn.roll]
     if turn.refused:
-        return Line(f"{_attempt(book, turn, roll)} That is refused: “{markup.text(turn.refused)}”")
-    told = [*_worked(book, turn, roll, known), *_changes(book, turn.before["fields"], turn.after["fields"])]
-    verdict = [Line(book.defined(f"“{markup.text(turn.text)}”"))] if turn.text else []
+        return Line(f"{_attempt(book, turn, roll)} That is refused: “{escaped(turn.refused)}”")
+    told = _worked(book, turn, roll, known)
+    verdict = [Line(book.defined(f"“{escaped(turn.text)}”"))] if turn.text else []
     return Line(_attempt(book, turn, roll), (*(Line(sentence(part)) for part in told), *verdict))
 
 
 def example(book: Book, played: Played) -> Iterator[str]:
-    known: dict[str, str] = {}
+    known: set[str] = set()
     started = False
     events = [event for event in played.events if not isinstance(event, Expectation)]
     for _, group in groupby(events, type):

@@ -42,7 +42,8 @@ def figure(value: Fraction | None, percent: bool = True) -> str:
     hundredths = int(abs(value) * (10_000 if percent else 100) + Fraction(1, 2))
     if percent and hundredths in (0, 10_000):
         return f"{value * 100}%" if value in (0, 1) else "over 99.99%" if hundredths else "under 0.01%"
-    return f"{'-' * (value < 0 < hundredths)}{hundredths // 100}.{hundredths % 100:02}{'%' * percent}"
+    sign, unit = "-" if value < 0 < hundredths else "", "%" if percent else ""
+    return f"{sign}{hundredths // 100}.{hundredths % 100:02}{unit}"
 
 
 class Figures:
@@ -51,19 +52,14 @@ class Figures:
     def __init__(
         self, game: Game, measure: Measure, dimensions: Sequence[Dimension], odds: Sequence[Odds]
     ) -> None:
-        self.label, self.type, self.dimensions, self.odds = (
-            measure.label,
-            measure.value.type,
-            dimensions,
-            odds,
-        )
+        self.label, self.type = measure.label, measure.value.type
+        self.dimensions, self.odds = dimensions, odds
         self.situations = list(product(*(dimension.values for dimension in dimensions)))
         self.outcomes: dict[Any, str]  # each value that can come up, with its label
         found = {value for one in odds for value in one}
         if isinstance(self.type, Option):
-            self.outcomes = {
-                row.id: row.label for row in game.tables[self.type.table].rows if row.id in found
-            }
+            rows = game.tables[self.type.table].rows
+            self.outcomes = {row.id: row.label for row in rows if row.id in found}
         else:
             self.outcomes = {value: str(value) for value in sorted(found)}
 
@@ -77,9 +73,8 @@ class Figures:
         """A few round numbers within the likely values."""
         likely = [v for one in self.odds for v, weight in one.weights.items() if weight * 200 >= one.total]
         low, high = min(likely or map(int, self.outcomes)), max(likely or map(int, self.outcomes))
-        step = next(
-            n * 10**power for power in range(17) for n in (1, 2, 5) if n * 10**power * 7 >= high - low
-        )
+        steps = (n * 10**power for power in range(17) for n in (1, 2, 5))
+        step = next(step for step in steps if step * 7 >= high - low)
         return list(range(ceil((low + 1) / step) * step, high + 1, step))
 
     def columns(self, alone: bool) -> list[Column]:
@@ -116,7 +111,7 @@ class Figures:
         series = [Series(label, _floats(column.values[at :: len(labels)])) for at, label in enumerate(labels)]
         lined = first.numeric and (len(series) > 1 or len(first.values) > _MOST_BARS)
         return Chart(
-            title, "lines" if lined else "bars", first.values, series, first.label, percent=column.percent
+            title, "lines" if lined else "bars", first.values, series, first.label, "", column.percent
         )
 
     def chart(self) -> Chart | None:
@@ -127,9 +122,7 @@ class Figures:
         names = [", ".join(situation) for situation in self.situations]
         if self.dimensions and len(self.outcomes) <= _MOST_SERIES and len(names) <= _MOST_BARS:
             series = [Series(label, _floats(self._chances(value))) for value, label in self.outcomes.items()]
-            return Chart(
-                self.label, "stacked", names, series, ", ".join(d.label for d in self.dimensions if d.label)
-            )
+            return Chart(self.label, "stacked", names, series, ", ".join(d.label for d in self.dimensions))
         if len(names) <= _MOST_SERIES:
             return self._spread([", ".join(parts) for parts in product(*map(_named, self.dimensions))])
         return None if isinstance(self.type, Option) else self._across(self._average().label, self._average())
@@ -138,13 +131,9 @@ class Figures:
         """The chance of each value, without the tails that would not show."""
         outcomes = self.outcomes
         if not isinstance(self.type, Option):
-            peak = max(weight / one.total for one in self.odds for weight in one.weights.values())
-            seen = [
-                v
-                for one in self.odds
-                for v, weight in one.weights.items()
-                if weight / one.total >= peak / 500
-            ]
+            shares = [(v, weight / one.total) for one in self.odds for v, weight in one.weights.items()]
+            peak = max(share for _, share in shares)
+            seen = [value for value, share in shares if share >= peak / 500]
             dense = max(seen) - min(seen) < max(100, 2 * len(outcomes))
             outcomes = {v: str(v) for v in (range(min(seen), max(seen) + 1) if dense else sorted({*seen}))}
         series = [
@@ -173,9 +162,7 @@ def _grid(figures: Figures, columns: Sequence[Column]) -> Grid:
         [*situation, *(figure(column.values[at], column.percent) for column in columns)]
         for at, situation in enumerate(figures.situations)
     ]
-    return Grid(
-        [*(d.label for d in dimensions), *(column.label for column in columns)], rows, len(dimensions)
-    )
+    return Grid([d.label for d in dimensions] + [column.label for column in columns], rows, len(dimensions))
 
 
 def grids(measures: Sequence[Figures]) -> Iterator[Grid]:

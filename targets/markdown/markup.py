@@ -3,30 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from rulec.english import Line
+from rulec.words import Line
 
-# Entities, and not backslashes, wherever one of the two readers has no backslash escape.
-_ESCAPES = (
-    {c: f"\\{c}" for c in "*_[]#"}
-    | {c: f"&#{ord(c)};" for c in "\\`|~{$:"}
-    | {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-)
-_SPECIAL = re.compile(r"[*\[\]\\`|~{$<>]|(?<![^\W_])_|_(?![^\W_])|&(?=[\w#]|$)|^#|#$|(?<=\]):")
-_STARTS_BLOCK = re.compile(r"(\d+(?=[.)](?: |$)))?([-+=](?=[-= ]|$)|(?(1)[.)]|$^))")
 _LIST = re.compile(r"[-*+] |\d+\. ")
-_UNPRINTABLE = re.compile("[\\s\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
-
-
-def one_line(words: str) -> str:
-    return _UNPRINTABLE.sub(" ", words)
-
-
-def text(words: str) -> str:
-    """A label, a cell or a title, which stays text."""
-    words = _SPECIAL.sub(lambda match: _ESCAPES[match[0]], one_line(words).strip())
-    if words[:1] in "-+=0123456789" and (start := _STARTS_BLOCK.match(words)) and start[2]:
-        return f"{start[1] or ''}&#{ord(start[2])};{words[start.end() :]}"
-    return words
 
 
 def anchor(id: str) -> str:
@@ -45,7 +24,9 @@ def page(blocks: Iterable[str]) -> str:
 
 
 def without_idle_anchors(markdown: str, linked: Collection[str]) -> str:
-    markdown = re.sub(r'<a id="([-\w]+)"></a>', lambda match: match[0] * (match[1] in linked), markdown)
+    markdown = re.sub(
+        r'<a id="([-\w]+)"></a>', lambda match: match[0] if match[1] in linked else "", markdown
+    )
     return markdown.replace("\n\n\n\n", "\n\n", 1)
 
 

@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import prod
 
-from rulec.english import Line
-from rulec.english.naming import with_arguments
-from rulec.english.words import capital, sentence
 from rulec.model import ROW, Axis, Case, Flag, Number, OddsTable, Option, Policy, Roll, Settings
 from rulec.probability import (
     Budget,
@@ -19,6 +16,10 @@ from rulec.probability import (
     svg,
     table_odds,
 )
+from rulec.words import Line
+from rulec.words.escaping import escaped
+from rulec.words.grammar import capital, sentence
+from rulec.words.naming import with_arguments
 
 from . import markup
 from .book import Book
@@ -34,11 +35,8 @@ _NO_SIMPLE_TABLE = "No odds are given here: they take too much work, or need mor
 
 
 def _dimension(book: Book, roll: Roll, axis: Axis) -> Dimension:
-    name, _, key = axis.name.partition(".")
-    slot = book.game.settable(roll)[name]
-    label = capital(book.english.spelled(slot.label))
-    if key and slot.index:
-        label += f" ({book.game.tables[slot.index].by_id[key].label})"
+    slot = book.game.settable(roll)[axis.name.partition(".")[0]]
+    label = capital(book.english.setting(axis.name, slot))
     if isinstance(slot.item, Option):
         rows = book.game.tables[slot.item.table].by_id
         return Dimension(label, [rows[str(value)].label for value in axis.values])
@@ -56,7 +54,7 @@ def _policy(book: Book, roll: Roll, policy: Policy) -> Line:
         told = f"you take {english.defined(follow_up.label)} once, if it is on offer"
         told += f" and {english.clause(policy.condition)}" if policy.condition else ""
         answers = [(labels[name.partition(".")[0]], value) for name, value in policy.answers]
-        left = "; ".join(map(markup.text, defaults_taken(roll, policy)))
+        left = "; ".join(map(escaped, defaults_taken(roll, policy)))
         return told + with_arguments(english, answers) + (f" ({left})" if left else "")
 
     return english.line(words)
@@ -81,14 +79,14 @@ def _assumptions(book: Book, roll: Roll, table: OddsTable) -> Iterator[str]:
     with book.english.about(roll):
         yield _assumed(book, roll, shared, policies, "here ")
         cases = [(case.label, words) for case in table.cases if (words := own(case))]
-    yield markup.bullets(Line(f"{book.defined(markup.text(label))}: {words}") for label, words in cases)
+    yield markup.bullets(Line(f"{book.defined(escaped(label))}: {words}") for label, words in cases)
 
 
 def _refusals(cells: list[Cell]) -> str:
     refused = [cell.odds[0] for cell in cells if cell.odds[0].refusals]
     kinds: dict[str, str] = {}  # reasons that differ only in their numbers are told once
     for reason in (reason for odds in refused for reason in odds.refusals):
-        kinds.setdefault(re.sub(r"-?\d+", "", reason), f"“{markup.text(reason)}”")
+        kinds.setdefault(re.sub(r"-?\d+", "", reason), f"“{escaped(reason)}”")
     where = "Where the chances fall short of 100%" if any(refused) else "Where there is a dash"
     return f"{where}, the roll is refused: {' '.join(kinds.values())}" if refused else ""
 
@@ -121,30 +119,27 @@ def _worked_out(book: Book, calculator: Calculator, table: OddsTable, told: Odds
     if told.style != "table" and (charts := [chart for figures in measures if (chart := figures.chart())]):
         path = f"charts/{book.chart_names.new(table.title, 'odds')}.svg"
         book.charts[path] = svg(*charts)
-        yield f"![A chart of the table below: {markup.text(table.title)}]({path})"
+        yield f"![A chart of the table below: {escaped(table.title)}]({path})"
     for grid in grids(measures):
         if len(measures) == 1 and isinstance(measures[0].type, Flag) and measures[0].label not in grid.head:
-            yield f"These are the chances for “{markup.text(measures[0].label)}”."
-        rows = ([*map(markup.text, row[: grid.keys]), *row[grid.keys :]] for row in grid.rows)
-        yield markup.table([*map(markup.text, grid.head)], rows, range(grid.keys, len(grid.head)))
+            yield f"These are the chances for “{escaped(measures[0].label)}”."
+        rows = ([*map(escaped, row[: grid.keys]), *row[grid.keys :]] for row in grid.rows)
+        yield markup.table([*map(escaped, grid.head)], rows, range(grid.keys, len(grid.head)))
     yield _refusals(cells)
 
 
 def named_table(book: Book, table: OddsTable, level: int) -> Iterator[str]:
-    yield f"{'#' * level} Odds: {markup.text(table.title)}"
+    yield f"{'#' * level} Odds: {escaped(table.title)}"
     yield from map(book.prose, table.prose)
     yield from _worked_out(book, book.calculator, table, table)
 
 
 def simple_table(book: Book, roll: Roll, level: int) -> Iterator[str]:
     """For a roll without a table of its own. An example's character is more typical than a new one."""
-    if (
-        roll.hidden
-        or roll.name in book.with_odds
-        or not (roll.results and any(let.value.throws for let in roll.lets.values()))
-    ):
+    throws = any(let.value.throws for let in roll.lets.values())
+    if roll.hidden or roll.name in book.with_odds or not (roll.results and throws):
         return
-    yield f"{'#' * level} Odds: {markup.text(roll.label)}"
+    yield f"{'#' * level} Odds: {escaped(roll.label)}"
     if not book.simple_tables_left:
         yield _TOO_MANY_TABLES
         return
@@ -155,13 +150,9 @@ def simple_table(book: Book, roll: Roll, level: int) -> Iterator[str]:
         yield _NO_SIMPLE_TABLE
         return
     # A row that the table adds to a list is never the one rolled, if the example has one.
-    own = {
-        name: value
-        for name, value in table.cases[0].settings
-        if name not in book.game.lists or name not in dict(given)
-    }
+    with_rows = book.game.lists.keys() & dict(given)
+    own = {name: value for name, value in table.cases[0].settings if name not in with_rows}
     swept = {axis.name for axis in table.axes}
     shown = (*(pair for pair in given if pair[0] not in swept and pair[0] not in own), *own.items())
-    yield from _worked_out(
-        book, calculator, table, replace(table, cases=(Case("", shown, ()),), style="table")
-    )
+    told = replace(table, cases=(Case("", shown, ()),), style="table")
+    yield from _worked_out(book, calculator, table, told)

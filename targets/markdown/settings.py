@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rulec.engine import nested
-from rulec.english.words import listed, ordinal
 from rulec.model import Expr, Field, Flag, Local, Row, Settings, Slot, is_pool
+from rulec.words.escaping import escaped
+from rulec.words.grammar import listed, ordinal
 
-from . import markup
 from .book import Book
 
 
@@ -15,13 +15,6 @@ def shown(book: Book, slot: Slot, value: Any) -> str:
     if is_pool(slot.item):
         return f"the {listed(map(ordinal, value))} on offer" if value else "none"
     return f"entry {value}" if isinstance(slot.item, Row) else book.english.value(value, slot.item)
-
-
-def entry_label(book: Book, slot: Slot, key: str) -> str:
-    """Such as "Wits score"."""
-    table = book.game.tables[slot.index or ""]
-    row, label = markup.text(table.by_id[key].label), book.english.term(slot.label)
-    return f"{label} {row}" if table.origin == "numbers" else f"{row} {label}"
 
 
 def has_value(book: Book, name: Expr, value: str) -> str:
@@ -37,24 +30,18 @@ def _setting(book: Book, slot: Slot, value: Any) -> str:
             return book.english.clause(name, value).text
         return has_value(book, name, shown(book, slot, value))
     table = book.game.tables[slot.index]
+    place = "entry " if table.origin == "numbers" else ""
+    entries = {key: place + escaped(table.by_id[key].label) for key in value}
     if isinstance(slot.item, Flag) and all(value.values()):
-        marked = listed(
-            f"{'entry ' * (table.origin == 'numbers')}{markup.text(table.by_id[key].label)}" for key in value
-        )
-        return has_value(book, name, f"marked for {marked}")
+        return has_value(book, name, f"marked for {listed(entries.values())}")
     if len(value) == len(table.rows) > 1 and len({*value.values()}) == 1:
         return has_value(book, name, f"{shown(book, slot, next(iter(value.values())))} throughout")
-    place = "entry " * (table.origin == "numbers")
-    parts = (
-        f"{shown(book, slot, part)} for {place}{markup.text(table.by_id[key].label)}"
-        for key, part in value.items()
-    )
-    return has_value(book, name, listed(parts))
+    return has_value(book, name, listed(f"{shown(book, slot, value[k])} for {entries[k]}" for k in value))
 
 
 def row_title(book: Book, name: str, row: Mapping[str, Any]) -> str:
     title = row.get(book.game.lists[name].title or "")
-    return f"“{markup.text(title)}”" if title else "an entry"
+    return f"“{escaped(title)}”" if title else "an entry"
 
 
 def row_words(book: Book, name: str, row: Mapping[str, Any]) -> str:

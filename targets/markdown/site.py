@@ -6,14 +6,16 @@ from pathlib import Path
 
 from rulec.build import Build
 from rulec.emit.templates import environment
-from rulec.english import Line
-from rulec.model import Mention, Note, Prose
+from rulec.model import Game, Mention, Note, Prose
+from rulec.words import Line
+from rulec.words.escaping import escaped, one_line
 
 from . import markup
 from .book import INDEX, RULINGS, Book
 from .chapters import chapter_blocks
 
 _THEME = Path(__file__).parent / "theme"
+_THEME_FILES = ("main.html", "book.css")
 _NOTES_TITLE = "Rulings and open questions"
 _NOTE_KINDS = {
     "ruling": ("Rulings", "Where the rules leave a gap, this is how they are read."),
@@ -26,18 +28,16 @@ def _contents(book: Book, has_notes: bool) -> Iterator[Line]:
         if chapter.title:
             made = [e.name for e in chapter.entries if isinstance(e, Mention) and e.kind == "roll"]
             rolls = [roll for name in made if not (roll := book.game.rolls[name]).hidden]
-            links = ", ".join(book.link(markup.text(roll.label), "roll", roll.name) for roll in rolls)
-            yield Line(f"**[{markup.text(chapter.title)}]({page})**" + (f": {links}" if links else ""))
+            links = ", ".join(book.link(escaped(roll.label), "roll", roll.name) for roll in rolls)
+            yield Line(f"**[{escaped(chapter.title)}]({page})**" + (f": {links}" if links else ""))
     if has_notes:
         yield Line(f"**[{_NOTES_TITLE}]({RULINGS})**")
 
 
 def _index(book: Book, has_notes: bool) -> Iterator[str]:
     game = book.game
-    author, credit, licence = (
-        markup.text(game.settings.get(key, "")) for key in ("author", "credit", "license")
-    )
-    yield f"# {markup.text(game.title)}"
+    author, credit, licence = (escaped(game.settings.get(key, "")) for key in ("author", "credit", "license"))
+    yield f"# {escaped(game.title)}"
     yield f"{f'By {author}. ' if author else ''}Version {game.stamp}."
     for page, chapter in book.pages:
         if page == INDEX:
@@ -58,27 +58,22 @@ def _notes(book: Book) -> Iterator[str]:
         for page, chapter in book.pages:
             notes: list[Prose] = [e.prose for e in chapter.entries if isinstance(e, Note) and e.kind == kind]
             if notes:
-                blocks.append(f"**[{markup.text(chapter.title or book.game.title)}]({page})**")
+                blocks.append(f"**[{escaped(chapter.title or book.game.title)}]({page})**")
                 blocks.append(markup.bullets(Line(book.prose(n).replace("\n", "\n    ")) for n in notes))
         if blocks:
             yield from (f"## {heading}", introduction, *blocks)
 
 
-def _configuration(book: Book, titles: dict[str, str]) -> str:
-    def quoted(words: str) -> str:
-        """A JSON string is a YAML string too."""
-        return json.dumps(markup.one_line(words), ensure_ascii=False)
+def _quoted(words: str) -> str:
+    """A JSON string is a YAML string too."""
+    return json.dumps(one_line(words), ensure_ascii=False)
 
-    return (
-        environment(_THEME.with_name("templates"))
-        .get_template("mkdocs.yml.jinja")
-        .render(
-            title=quoted(book.game.title),
-            stamp=quoted(book.game.stamp),
-            accent=quoted(book.game.settings.get("accent", "#336699")),
-            pages=[(page, quoted(title)) for page, title in titles.items()],
-        )
-    )
+
+def _configuration(game: Game, titles: dict[str, str]) -> str:
+    values = {"title": game.title, "stamp": game.stamp, "accent": game.settings.get("accent", "#336699")}
+    template = environment(_THEME.with_name("templates")).get_template("mkdocs.yml.jinja")
+    pages = [(page, _quoted(title)) for page, title in titles.items()]
+    return template.render({key: _quoted(value) for key, value in values.items()}, pages=pages)
 
 
 def site_files(build: Build) -> dict[str, str]:
@@ -88,14 +83,10 @@ def site_files(build: Build) -> dict[str, str]:
     for page, chapter in book.pages:
         if chapter.title:
             book.page, titles[page] = page, chapter.title
-            pages[page] = markup.page([f"# {markup.text(chapter.title)}", *chapter_blocks(book, chapter)])
+            pages[page] = markup.page([f"# {escaped(chapter.title)}", *chapter_blocks(book, chapter)])
     if has_notes:
         pages[RULINGS], titles[RULINGS] = markup.page(_notes(book)), _NOTES_TITLE
     pages = {page: markup.without_idle_anchors(text, book.linked) for page, text in pages.items()}
-    return {
-        "mkdocs.yml": _configuration(book, titles),
-        **{f"docs/{path}": text for path, text in (pages | book.charts).items()},
-        **{
-            f"theme/{name}": (_THEME / name).read_text(encoding="utf-8") for name in ("main.html", "book.css")
-        },
-    }
+    files = {"mkdocs.yml": _configuration(book.game, titles)}
+    files |= {f"docs/{path}": text for path, text in (pages | book.charts).items()}
+    return files | {f"theme/{name}": (_THEME / name).read_text(encoding="utf-8") for name in _THEME_FILES}

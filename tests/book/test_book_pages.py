@@ -64,9 +64,10 @@ def test_one_edited_cell_reaches_the_table():
 def test_an_example_is_worked_with_dice_results_and_changes():
     words = read(game("surd"), "fate-points.md")
     for part in [
-        "The pool shows 1 on a d4, 2 on a d8 and 9 on a d12.",
+        "The pool shows 1 on a d4, 2 on a d8 and 9 on a d12 (hit).",
+        "the margin is 1 (Hits) - 2 (Number to beat) = -1",
         "“Failed by 1”",
-        "Now the pool shows 3 on a d4, 2 on a d8 and 9 on a d12.",
+        "Now the pool shows 3 on a d4 (1→3, hit), 2 on a d8 (hit), and 9 on a d12 (hit).",
         "the hits are 3",
         "Your Fate Points go from 3 to 2.",
         "“Succeeded by 1. Destiny!”",
@@ -117,13 +118,30 @@ def test_a_roll_that_builds_on_another_links_to_it_and_tells_what_it_hands_on():
     )
 
 
-def test_a_cost_that_the_roll_reads_is_told_after_the_reading():
+def test_a_value_that_reads_a_cost_goes_by_the_character_at_the_throw():
     rules = "resource luck: 0..3 = 3\nroll test { spend 1 luck; result total = d6 + %s }"
-    assert "Spend 1 luck. Total: throw a d6 and add 2." in told(rules % "2")
-    assert "Total: throw a d6 and add your luck. Spend 1 luck." in told(rules % "luck")
+    assert "before any change" not in told(rules % "2")
+    assert "throw a d6 and add your luck. Its named values" in (words := told(rules % "luck"))
+    assert "go by your luck from before any change." in words
 
 
-def test_what_the_checker_made_up_is_not_told():
+def test_a_cost_that_the_dice_may_spare_you_must_be_in_hand():
+    assert "even one that the dice may spare you" in told("""
+        resource mana: 0..3 = 3
+        roll blast { spend 1 mana; result harm = d6 }
+        roll cast { result hit = d6 > 3; let spell = blast() when hit }
+    """)
+
+
+def test_a_later_ranking_drops_no_die_from_its_pool():
+    words = told("""
+        roll test { let pool = 2d6; result best = sum(highest(pool)); result pair = count(sets(pool)) == 1 }
+        example "Twins" { roll test showing 4, 4 }
+    """)
+    assert "The pool shows 4 and 4." in words
+
+
+def test_a_roll_is_told_as_it_is_written():
     words = told("""
         field keen: flag
         roll test {

@@ -72,6 +72,39 @@ def test_against_the_last_commit_with_used_files_as_markdown(folder):
     assert "- &lt;b&gt;\\*Try\\*\n    - End, Miss: 50.00% (1/2) → 66.67% (2/3), +16.67 points" in told
 
 
+def test_a_change_to_a_used_roll_is_told_once_and_shifts_the_rolls_that_build_on_it(diff):
+    rules = """
+        roll check as hidden { result total = %s }
+        roll middle as hidden { use check }
+        roll sneak { use middle; result unseen = total >= 4 }
+        roll other { result high = d6 >= 4 }
+    """
+    told = diff(rules % "d6", rules % "d8")
+    assert told.count("throw a d8") == 1
+    assert "Changed with the rolls that they build on: Middle, Sneak\n" in told
+    assert "Unseen, yes: 50.00% (1/2) → 62.50% (5/8)" in told and "Other" not in told
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("when hp > 0 { gain 1 hp; gain 1 xp }", "gain 1 hp when hp > 0; gain 1 xp when hp > 0", "do all of"),
+        ('lose 1 hp; say "{hp}"', 'say "{hp}"; lose 1 hp', "goes in another order"),
+        ("then again { limit 1; reroll }", "then again { limit 2; reroll }", "twice for each roll"),
+        ("then again when hp > 0 { reroll }", "then again { reroll }", "Was: Again: You can take this only"),
+        ("use base(1)", "use base(2)", "with 2 as the bonus"),
+    ],
+)
+def test_each_part_of_a_roll_is_compared(diff, old, new, words):
+    rules = """
+        resource hp: 0..9
+        resource xp: 0..9
+        roll base(bonus: 0..3) { result total = d6 + bonus }
+        roll test { result die = d6; %s }
+    """
+    assert words in diff(rules % old, rules % new)
+
+
 def test_two_rows_that_take_one_name_need_a_formula(diff):
     rules = "table T {{\n| |\n{}}}\nfield skill[T]: 0..5\n"
     told = diff(

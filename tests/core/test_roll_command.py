@@ -28,6 +28,29 @@ def test_json(saved):
     assert json.loads(saved.read_text()) == HERO
 
 
+def test_it_shows_what_became_of_each_die_and_the_terms_of_a_sum(folder):
+    (folder / "game.rules").write_text("""
+        field skill: 0..5 = 2
+        resource luck: 0..3 = 3
+        threshold Outcome(n) { ..9: miss "No."; 10..: hit "Yes." }
+        roll test {
+          ask load: 0..3 = 1
+          let pool = highest(3d6, 2)
+          result total = pool + skill - load
+          result outcome = Outcome(total)
+          then push { spend 1 luck; reroll lowest(pool) }
+        }
+    """)
+    assert rulec("roll game.rules test --dice 1,3,6,5 --then push").stdout.splitlines() == [
+        "Yes.",
+        "  Pool      d6:1 dropped, d6:3→5 kept, d6:6 kept",
+        "  Total     12 = 11 (from Pool) + 2 (Skill) - 1 (Load)",
+        "  Outcome   Hit",
+        "  Changed   luck: 3 → 2",
+        "  On offer  push",
+    ]
+
+
 def test_save_stores_what_the_roll_changed_and_not_the_overrides(saved):
     rulec(
         f"{TEST} level=4 archetype.sage=1 fate_points=9 --character "

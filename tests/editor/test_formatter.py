@@ -77,6 +77,11 @@ def test_a_generated_program_keeps_its_meaning(seed, tmp_path):
         ("value a = list (1) - result", "value a = list(1) - result\n"),
         ("value a = 1≤2", "value a = 1 ≤ 2\n"),
         ("action a{spend(n)luck;gain 1 luck}", "action a { spend (n) luck; gain 1 luck }\n"),
+        ("action a{when(b){gain 1 c}}", "action a { when (b) { gain 1 c } }\n"),
+        (
+            "action a {\ngain 1 c\nwhen b\nand c {\nwhen d {\nlose 1 c\n}\n}\n}",
+            "action a {\n  gain 1 c\n  when b\n    and c {\n    when d {\n      lose 1 c\n    }\n  }\n}\n",
+        ),
         ("roll r { }", "roll r {}\n"),
         ("roll r\n  {\n\nlet a=1\n\n\n# end\n\n}", "roll r\n{\n  let a = 1\n\n  # end\n}\n"),
         ("value a = 1\n-  2\n+3", "value a = 1\n  - 2\n  + 3\n"),

@@ -30,6 +30,8 @@ roll test(task: Task) {
 roll pick { result chosen = if d2 == 1 then easy else hard }
 roll barred { require skill > 0 else "No skill."; result n = d100 }
 roll wide { result n = explode(d6) + 0 * skill; result m = 5000d1000 }
+resource luck: 0..3
+roll parry { let blow = d4; result left = count(cancel(blow, d4)); when left > 0 { lose left luck } }
 example "One" { given skill = 1; roll test(easy) showing 2 }
 example "Two" { given skill = 2; roll test(hard) showing 1, 1 }
 """
@@ -61,10 +63,12 @@ def hover(tmp_path):
         ("test(hard", ["in the example “Two”", "| yes | 43.8% |"]),  # 1 - (3/4)^2
         ("d4\n  result passed", ["in the example “One”", "| 4 | 25.0% |"]),
         ("count(dice", ["| 1 | 75.0% |"]),
-        ("pick", ["| \\<b>\\*a\\*\\| | 50.0% |"]),
+        ("pick", ["| &lt;b&gt;\\*a\\*&#124; | 50.0% |"]),
         ("barred", ["No odds for a new character: No skill."]),
         ("d100 ", ["| 1..5 | 5.0% | 100% |", "| 96..100 | 5.0% | 5.0% |"]),
         ("explode", ["| 5 | 16.7% | 33.3% |", "| 7 | 2.8% | 16.7% |"]),
+        ("cancel", ["cancel(", "same face"]),
+        ("left luck", ["Result of `parry`", "| 0 | 25.0% |"]),  # the two d4 are equal
         ("wide", ["too much work"]),
     ],
 )

@@ -23,6 +23,11 @@ def renamed(path, text, *steps):
     return text
 
 
+def test_a_name_is_renamed_inside_when_blocks(game):
+    text = "resource luck: 0..3\nroll r { let N = 2d6; when count(cancel(N, N)) > 1 { lose sum(N) luck } }"
+    assert renamed(game, text, ("N) luck", "pool")) == text.replace("N", "pool")
+
+
 def opened(text, fields):
     return build(text).engine.character(saved={"fields": fields}).to_dict()["fields"]
 

@@ -21,29 +21,23 @@ td, th { border: 1px solid; height: 7mm }
 
 def blanks(game: Game, field: Slot) -> list[str]:
     entries = [f"{field.label}: {row.label}" for row in game.tables[field.index].rows] if field.index else []
-    boxes = (
-        "☐ " * field.item.high
-        if isinstance(field.item, Number) and field.item.high <= 12 and field.style
-        else ""
-    )
+    boxes = ""
+    if isinstance(field.item, Number) and field.item.high <= 12 and field.style:
+        boxes = "☐ " * field.item.high
     return [f"<p>{escape(label)} <span>{boxes}</span></p>" for label in entries or [field.label]]
 
 
 def files(build: Build) -> dict[str, str]:
     game = build.game
-    lines = [
-        f'<!doctype html><meta charset="utf-8"><title>{escape(game.title)}</title><style>{STYLE}</style>'
-    ]
-    lines += [f"<h1>{escape(game.title)}</h1><main>"]
+    title = escape(game.title)
+    lines = [f'<!doctype html><meta charset="utf-8"><title>{title}</title><style>{STYLE}</style>']
+    lines += [f"<h1>{title}</h1><main>"]
     lines += [line for field in game.fields.values() for line in blanks(game, field)]
     lines += ["</main>"]
     for rows in game.lists.values():
         head = "".join(f"<th>{escape(column.label)}" for column in rows.columns)
-        lines += [
-            f"<h2>{escape(rows.label)}</h2><table><tr>{head}",
-            f"<tr>{'<td>' * len(rows.columns)}" * 4,
-            "</table>",
-        ]
+        blank_row = "<tr>" + "<td>" * len(rows.columns)
+        lines += [f"<h2>{escape(rows.label)}</h2><table><tr>{head}", blank_row * 4, "</table>"]
     return {"sheet.html": "\n".join([*lines, f"<small>Version {game.stamp}</small>\n"])}
 
 

@@ -12,16 +12,12 @@ from .history import committed_game
 from .output import Output
 from .report import note, report
 
+_FOLDER = click.Path(path_type=Path, file_okay=False)
+
 
 @click.command()
 @PATHS
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path, file_okay=False),
-    default="out",
-    help="The folder to build in.",
-    show_default=True,
-)
+@click.option("--out", type=_FOLDER, default="out", help="The folder to build in.", show_default=True)
 @click.option(
     "--target", "targets", multiple=True, metavar="NAME", help="Build only this target. May be repeated."
 )
@@ -41,10 +37,8 @@ def command(paths: tuple[Path, ...], out: Path, targets: tuple[str, ...], watch:
     plugins = Plugins()
     for name in targets:
         if name not in plugins.targets:
-            raise click.BadParameter(
-                f'there is no target "{name}". Choose from {", ".join(plugins.targets)}.',
-                param_hint="--target",
-            )
+            message = f'there is no target "{name}". Choose from {", ".join(plugins.targets)}.'
+            raise click.BadParameter(message, param_hint="--target")
     games, targets = game_files(paths), tuple(dict.fromkeys(targets or plugins.targets))
     by_folder: dict[str, Path] = {}
     for path in games:
@@ -89,14 +83,8 @@ def _write(path: Path, build: Build, out: Path, targets: tuple[str, ...], force:
             failures += error.diagnostics
     committed = committed_game(path, build)
     earlier = [output.stored, stored_names(committed) if committed else None]
-    report(
-        {
-            d.message: d
-            for names in earlier
-            if isinstance(names, dict)
-            for d in left_behind(names, build.game)
-        }.values()
-    )
+    lost = [found for names in earlier if isinstance(names, dict) for found in left_behind(names, build.game)]
+    report({found.message: found for found in lost}.values())
     output.write(files, plugins.targets.keys() - built, stored_names(build.game), force)
     note(f"{path}: version {build.game.stamp} built in {output.folder} ({', '.join(built)})")
     if failures:

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -6,12 +5,14 @@ import click
 
 from ..build import build_file
 from ..diagnostics import Diagnostic, RulesError
-from ..english import Line
 from ..files import read_text
 from ..plugins import Plugins
 from ..revisions.notes import patch_notes
+from ..words import Line
+from ..words.escaping import escaped
 from .games import open_game
 from .history import CommittedFiles, committed_text
+from .report import mistake, printable
 
 _SHIFTS = 8
 
@@ -35,9 +36,7 @@ def command(old: Path, new: Path | None, markdown: bool, everything: bool) -> No
     """
     read_text(old)
     if new is None and committed_text(old) is None:
-        raise RulesError(
-            [Diagnostic(f"{old} is in no git commit", None, "Name both versions: rulec diff OLD NEW")]
-        )
+        raise mistake(f"{old} is in no git commit", "Name both versions: rulec diff OLD NEW")
     try:
         before = build_file(old, None if new else CommittedFiles(Plugins()))
     except RulesError as error:
@@ -45,25 +44,15 @@ def command(old: Path, new: Path | None, markdown: bool, everything: bool) -> No
     after = open_game(new or old)
     notes = patch_notes(before.engine, after.engine, None if everything else _SHIFTS)
     title = f"{after.game.title}: from version {before.game.stamp} to {after.game.stamp}"
-    lines = [f"# {_escaped(title)}" if markdown else title]
+    lines = [f"# {escaped(title)}" if markdown else title]
     for heading, items in notes.items():
         lines += ["", f"## {heading}", ""] if markdown else ["", heading]
         lines += [text for item in items for text in _listed(item, 0, markdown)]
     lines += [] if notes else ["", "Nothing has changed in the rules."]
-    click.echo("\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines))
-
-
-def _escaped(text: str) -> str:
-    text = re.sub(r"([\\`*_\[\]#|~]|^[-+])", r"\\\1", text)
-    return (
-        re.sub(r"^(\d+)([.)])", r"\1\\\2", text)
-        .replace("&", "&amp;")
-        .replace("<", "&lt;")
-        .replace(">", "&gt;")
-    )
+    click.echo(printable(lines))
 
 
 def _listed(line: Line, depth: int, markdown: bool) -> Iterator[str]:
-    yield f"{'    ' * depth}- {_escaped(line.text)}" if markdown else f"{'    ' * depth}  {line.text}"
+    yield f"{'    ' * depth}- {escaped(line.text)}" if markdown else f"{'    ' * depth}  {line.text}"
     for item in line.items:
         yield from _listed(item, depth + 1, markdown)

@@ -16,12 +16,8 @@ def committed_text(path: Path) -> str | None:
     import subprocess
 
     try:
-        shown = subprocess.run(
-            ["git", "cat-file", "blob", f"HEAD:./{path.name}"],
-            cwd=path.parent,
-            capture_output=True,
-            check=True,
-        )
+        command = ["git", "cat-file", "blob", f"HEAD:./{path.name}"]
+        shown = subprocess.run(command, cwd=path.parent, capture_output=True, check=True)
         return shown.stdout.decode("utf-8-sig")
     except (OSError, subprocess.CalledProcessError, UnicodeDecodeError):
         return None

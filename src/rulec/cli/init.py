@@ -2,10 +2,9 @@ from pathlib import Path
 
 import click
 
-from ..diagnostics import Diagnostic, RulesError
 from ..files import read_text
 from ..plugins import Plugins
-from .report import note
+from .report import mistake, note
 from .values import unknown
 
 _STARTER = Path(__file__).with_name("starter.rules")
@@ -40,6 +39,6 @@ def command(name: str | None, model: str | None) -> None:
         with path.open("x", encoding="utf-8", newline="\n") as file:
             file.write(text)
     except FileExistsError:
-        raise RulesError([Diagnostic(f"{path} already exists", None, "Choose another name.")]) from None
+        raise mistake(f"{path} already exists", "Choose another name.") from None
     typed = f'"{path}"' if " " in str(path) else path
     note(f"Wrote {path}. Open it in any editor, and play it with:\n\n  rulec preview {typed}")

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ..check import analyse_line
-from ..diagnostics import Diagnostic, RulesError
+from ..diagnostics import RulesError
 from ..engine import Engine
 from ..model import Number, Option, Settings
 from ..probability import Budget, Calculator, Odds, Question, TooMuchWorkError, defaults_taken, sample, swept
@@ -18,7 +18,7 @@ from .odds_formats import Answer, Table, as_csv, as_json, as_svg
 from .odds_request import MOST_POLICIES, read_policy, read_results, read_sweep
 from .odds_terminal import as_text
 from .output import write_atomically
-from .report import report
+from .report import mistake, report
 from .values import find_roll, read_character
 
 _LARGEST_SAMPLE = 100_000_000
@@ -92,26 +92,20 @@ def command(
     else:
         build = open_game(Path(words[0]))
         analysis, engine, name = build.analysis, build.engine, words[1]
-    roll, calculator = (
-        find_roll(engine.game, name),
-        Calculator(engine, read_character(engine, character_file)),
-    )
+    roll = find_roll(engine.game, name)
+    calculator = Calculator(engine, read_character(engine, character_file))
     settings, axes = read_sweep(calculator, roll, words[2:])
     names = read_results(roll, wanted)
     question = calculator.question(name, names, [read_policy(analysis, roll, text) for text in policies])
     combinations, joint = list(swept(axes)), bool(wanted and names[1:])
     with _progress() as progress:
-        found = list(
-            _odds(
-                question, [settings + at for at in combinations], joint, size, seed, Budget(steps, progress)
-            )
-        )
+        cases = [settings + at for at in combinations]
+        found = list(_odds(question, cases, joint, size, seed, Budget(steps, progress)))
     if not (axes or found[0][0]):
         raise RulesError(next(iter(found[0][0].refusals)))
     title = " ".join((expression or roll.label).split())
-    answer = Answer(
-        title, axes, combinations, _tables(question, names, joint, found), _in_words(question, policies), size
-    )
+    tables = _tables(question, names, joint, found)
+    answer = Answer(title, axes, combinations, tables, _in_words(question, policies), size)
     sys.set_int_max_str_digits(0)  # the budget has allowed for the digits of each fraction
     if svg_file:
         write_atomically({svg_file: as_svg(answer)})
@@ -136,7 +130,7 @@ def _odds(
             yield [question.joint(settings, budget)] if joint else question.each(settings, budget)
         except TooMuchWorkError as error:
             hint = "Add `--sample 100000` for an estimate, or ask for fewer dice, results or values."
-            raise RulesError([Diagnostic(error.diagnostics[0].message, None, hint)]) from None
+            raise mistake(error.diagnostics[0].message, hint) from None
 
 
 @contextmanager

@@ -45,12 +45,11 @@ def in_words(inputs: Settings) -> str:
 
 def _rows(answer: Answer) -> Iterator[dict[str, Any]]:
     def row(results: dict[str, Any] | None, chance: Fraction, odds: Odds) -> dict[str, Any]:
-        found = {"inputs": dict(answer.combinations[at]), "results": results}
-        more: dict[str, Any] = (
-            {} if odds.exact else {"error": round(odds.error(chance), 6), "sample": odds.total}
-        )
-        more |= {"policy": answer.policy} if answer.policy else {}
-        return found | {"probability": f"{chance.numerator}/{chance.denominator}", "exact": odds.exact} | more
+        found: dict[str, Any] = {"inputs": dict(answer.combinations[at]), "results": results}
+        found |= {"probability": f"{chance.numerator}/{chance.denominator}", "exact": odds.exact}
+        if not odds.exact:
+            found |= {"error": round(odds.error(chance), 6), "sample": odds.total}
+        return found | {"policy": answer.policy} if answer.policy else found
 
     for at in range(len(answer.combinations)):
         for table in answer.tables:
@@ -104,15 +103,8 @@ def _chart(answer: Answer, table: Table) -> Chart:
             for at in range(0, len(means), length)
         ]
         categories = [*map(shown, inner.values)]
-        return replace(
-            chart,
-            kind="lines",
-            categories=categories,
-            series=lines,
-            x_label=inner.name,
-            y_label="Mean",
-            percent=False,
-        )
+        chart = replace(chart, kind="lines", x_label=inner.name, y_label="Mean", percent=False)
+        return replace(chart, categories=categories, series=lines)
     if answer.axes and not table.numeric:
         parts = [Series(shown(value), [some.get(value, 0) for some in shares]) for value in table.values]
         return replace(chart, kind="stacked", categories=cases, series=parts, x_label=swept)
@@ -126,13 +118,8 @@ def _chart(answer: Answer, table: Table) -> Chart:
         Series(in_words(inputs), [some.get(value, 0) if some else None for value in values])
         for inputs, some in zip(answer.combinations, shares, strict=True)
     ]
-    return replace(
-        chart,
-        kind="lines" if answer.axes else "bars",
-        categories=[*map(shown, values)],
-        series=series,
-        x_label=table.title,
-    )
+    chart = replace(chart, kind="lines" if answer.axes else "bars", x_label=table.title)
+    return replace(chart, categories=[*map(shown, values)], series=series)
 
 
 def as_svg(answer: Answer) -> str:

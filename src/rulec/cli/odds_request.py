@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import prod
 
 from ..check import Analysis
-from ..diagnostics import Diagnostic, RulesError
+from ..diagnostics import RulesError
 from ..engine import RuleError
 from ..limits import STORED
 from ..model import (
@@ -30,6 +30,7 @@ from ..model import (
     is_pool,
 )
 from ..probability import Calculator, is_measurable
+from .report import mistake
 from .values import (
     find_follow_up,
     find_slot,
@@ -45,10 +46,6 @@ MOST_COMBINATIONS = 100_000
 MOST_POLICIES = 100
 
 
-def _mistake(message: str, hint: str) -> RulesError:
-    return RulesError([Diagnostic(message, None, hint)])
-
-
 def _listed_values(game: Game, key: str, slot: Slot, text: str) -> tuple[Plain, ...]:
     values: list[Plain] = []
     for part in text.split(","):
@@ -58,9 +55,8 @@ def _listed_values(game: Game, key: str, slot: Slot, text: str) -> tuple[Plain, 
             continue
         low, high = read_number(first), read_number(last)
         if low is None or high is None or low > high or not isinstance(slot.item, Number | Row):
-            raise _mistake(
-                f"`{part}` is no range for `{key}`", "Write two whole numbers, the lower first: 1..7."
-            )
+            hint = "Write two whole numbers, the lower first: 1..7."
+            raise mistake(f"`{part}` is no range for `{key}`", hint)
         if len(values) + high - low >= MOST_COMBINATIONS:
             raise RulesError(f"a sweep can have {MOST_COMBINATIONS:,} combinations of values")
         values += range(low, high + 1)
@@ -86,7 +82,7 @@ def _every_value(
             )
             if low > -STORED and high < STORED and 0 <= high - low < 1000:
                 return range(low, high + 1)
-    raise _mistake(f"say which values `{key}` should take", f"For a range of numbers, write {key}=1..10.")
+    raise mistake(f"say which values `{key}` should take", f"For a range of numbers, write {key}=1..10.")
 
 
 def read_sweep(calculator: Calculator, roll: Roll, words: Sequence[str]) -> tuple[Settings, list[Axis]]:
@@ -99,10 +95,10 @@ def read_sweep(calculator: Calculator, roll: Roll, words: Sequence[str]) -> tupl
     for slot in roll.inputs:
         if slot.name == ROW and roll.list and ROW not in names:
             hint = "Give the columns of a row to try, as NAME=VALUE, or a --character and row=1."
-            raise _mistake(f"`{roll.name}` needs a row of `{roll.list}`", hint)
+            raise mistake(f"`{roll.name}` needs a row of `{roll.list}`", hint)
         if slot.required and slot.name not in names:
             hint = f"Give it as {slot.name}=VALUE, or write `{slot.name}` alone for every value."
-            raise _mistake(f"`{roll.name}` needs a value for `{slot.name}`", hint)
+            raise mistake(f"`{roll.name}` needs a value for `{slot.name}`", hint)
     fixed = tuple(
         (key, read_value(game, slot, text))
         for key, (slot, text) in given.items()
@@ -110,16 +106,14 @@ def read_sweep(calculator: Calculator, roll: Roll, words: Sequence[str]) -> tupl
     )
     swept = {key: pair for key, pair in given.items() if key not in dict(fixed)}
     fields, varying = calculator.parted(roll, fixed)[0], {key.partition(".")[0] for key in swept}
+
+    def values(key: str, slot: Slot, text: str | None) -> tuple[Plain, ...]:
+        if text:
+            return _listed_values(game, key, slot, text)
+        return tuple(_every_value(calculator, key, slot, fields, varying))
+
     try:
-        axes = [
-            Axis(
-                key,
-                _listed_values(game, key, slot, text)
-                if text
-                else tuple(_every_value(calculator, key, slot, fields, varying)),
-            )
-            for key, (slot, text) in swept.items()
-        ]
+        axes = [Axis(key, values(key, *pair)) for key, pair in swept.items()]
     except RuleError as error:
         raise RulesError(str(error)) from None
     if prod(len(axis.values) for axis in axes) > MOST_COMBINATIONS:
@@ -130,16 +124,15 @@ def read_sweep(calculator: Calculator, roll: Roll, words: Sequence[str]) -> tupl
 def read_results(roll: Roll, wanted: Sequence[str]) -> list[str]:
     """All of the roll's results, unless some are named."""
     names = [*dict.fromkeys(name.strip() for some in wanted for name in some.split(","))]
-    known = [name for name, let in roll.lets.items() if is_measurable(let) and not let.made_up]
+    known = [name for name, let in roll.lets.items() if is_measurable(let)]
     for name in names:
         if name in roll.lets and name not in known:
-            raise _mistake(
-                f"`{name}` has no single value to give odds for", "Name a result that is read from it."
-            )
+            hint = "Name a result that is read from it."
+            raise mistake(f"`{name}` has no single value to give odds for", hint)
         if name not in known:
             raise unknown(f"`{roll.name}` has no result", name, roll.results)
     if not (names := names or [name for name in known if name in roll.results]):
-        raise _mistake(f"`{roll.name}` has no results to give odds for", "Write `result` in place of `let`.")
+        raise mistake(f"`{roll.name}` has no results to give odds for", "Write `result` in place of `let`.")
     return names
 
 
@@ -147,10 +140,8 @@ def _answer(slot: Slot, value: Plain) -> Expr:
     if is_pool(slot.item) and slot.choices and isinstance(value, tuple):
         if len(set(value)) < len(value):
             raise RulesError(f"`{slot.name}` picks one die twice")
-        places = [Constant(Number(place, place), place) for place in value]
-        return Apply(
-            slot.item, "list", tuple(Apply(slot.item.item, "item", (slot.choices, n)) for n in places)
-        )
+        dice = (Apply(slot.item.item, "item", (slot.choices, Constant(Number(n, n), n))) for n in value)
+        return Apply(slot.item, "list", tuple(dice))
     if isinstance(slot.item, Row):
         return Constant(TEXT if isinstance(value, str) else Number(), value)
     return Constant(slot.item, value)

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from ..probability import Odds, percent
 from .odds_formats import Answer, Table, in_words, shown
+from .report import printable
 
 _BAR = 30
 _SHADES = "█░▓▒"
@@ -43,7 +44,7 @@ def _distribution(table: Table, odds: Odds) -> Iterator[str]:
         lines = _lines_of(odds, table.numeric)
         peak, above = max(weight for _, weight in lines), sum(odds.weights.values())
         detail = "±" if not odds.exact else "Exactly" if odds.total < 10**8 else ""
-        rows = [[table.title, "Chance", *[detail] * bool(detail), *["At least"] * table.numeric, ""]]
+        rows = [[table.title, "Chance", *filter(None, [detail, "At least" if table.numeric else ""]), ""]]
         for label, weight in lines:
             row = [label, percent(weight, odds.total)]
             if detail:
@@ -65,9 +66,7 @@ def _grid(answer: Answer, table: Table) -> Iterator[str]:
     for inputs, odds in zip(answer.combinations, table.odds, strict=True):
         weights = [odds.weights.get(value, 0) for value in table.values]
         ends = [round(_BAR * reached / odds.total) for reached in accumulate(weights, initial=0)]
-        bar = "".join(
-            shade * (end - start) for shade, start, end in zip(shades, ends, ends[1:], strict=False)
-        )
+        bar = "".join(shade * (ends[at + 1] - ends[at]) for at, shade in enumerate(shades))
         notes = [f"±{max(map(odds.error, odds.values())):.2%}"] if odds and not odds.exact else []
         notes += [f"Refused: {reason}" for reason in odds.refusals]
         chances = [percent(weight, odds.total) if odds else "" for weight in weights]
@@ -88,4 +87,4 @@ def as_text(answer: Answer) -> str:
             continue
         for inputs, odds in zip(answer.combinations, table.odds, strict=True):
             lines += ["", *filter(None, [in_words(inputs)]), *_distribution(table, odds)]
-    return "".join("".join(char if char.isprintable() else " " for char in line) + "\n" for line in lines)
+    return printable(lines) + "\n"

@@ -54,27 +54,15 @@ class Output:
         kept = {name: digest for name, digest in self.written.items() if name.partition("/")[0] in untouched}
         digests = {name: _digest(text.encode("utf-8", "backslashreplace")) for name, text in files.items()}
         stale = [name for name in self.written if name not in files and name not in kept]
-        found = {
-            name: _digest(path.read_bytes())
-            for name in (*files, *stale)
-            if (path := self.folder / name).exists()
-        }
-        edited = [
-            name
-            for name, digest in found.items()
-            if digest not in (self.written.get(name), digests.get(name))
-        ]
+        present = [name for name in (*files, *stale) if (self.folder / name).exists()]
+        found = {name: _digest((self.folder / name).read_bytes()) for name in present}
+        edited = [name for name in found if found[name] not in (self.written.get(name), digests.get(name))]
         if edited and not force:
             hint = "Make the change in the rules file instead. To lose the edit, add --force."
-            raise RulesError(
-                [
-                    Diagnostic(f"{self.folder / name} was edited by hand, so nothing is written", None, hint)
-                    for name in edited
-                ]
-            )
-        record = (
-            json.dumps({"files": dict(sorted((kept | digests).items())), "stored": stored}, indent=1) + "\n"
-        )
+            messages = (f"{self.folder / name} was edited by hand, so nothing is written" for name in edited)
+            raise RulesError([Diagnostic(message, None, hint) for message in messages])
+        noted = {"files": dict(sorted((kept | digests).items())), "stored": stored}
+        record = json.dumps(noted, indent=1) + "\n"
         changed = {name: text for name, text in files.items() if found.get(name) != digests[name]}
         write_atomically({self.folder / name: text for name, text in (changed | {RECORD: record}).items()})
         for name in stale:

@@ -31,9 +31,8 @@ def command(file: Path, port: int) -> None:
     try:
         server = PreviewServer(port)
     except OSError as error:
-        raise RulesError(
-            f"port {port} can't be used ({error.strerror}): choose another with --port"
-        ) from None
+        message = f"port {port} can't be used ({error.strerror}): choose another with --port"
+        raise RulesError(message) from None
 
     def rebuild(path: Path, files: Files) -> None:
         try:

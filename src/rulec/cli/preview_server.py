@@ -34,9 +34,8 @@ def _site(files: Mapping[str, str]) -> dict[str, bytes]:
         write_atomically({Path(folder, name): text for name, text in files.items()})
         site = Path(folder, "site")
         build(load_config(str(Path(folder, "mkdocs.yml")), site_dir=str(site)))
-        return {
-            path.relative_to(site).as_posix(): path.read_bytes() for path in site.rglob("*") if path.is_file()
-        }
+        built = filter(Path.is_file, site.rglob("*"))
+        return {path.relative_to(site).as_posix(): path.read_bytes() for path in built}
 
 
 class PreviewServer(ThreadingHTTPServer):
@@ -81,39 +80,34 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers.get("Host", "").partition(":")[0] not in ("127.0.0.1", "localhost"):
             return self.send_error(HTTPStatus.FORBIDDEN)
         path, state = unquote(self.path.partition("?")[0]), self.server.state
-        name = path + "index.html" * path.endswith("/")
+        name = f"{path}index.html" if path.endswith("/") else path
         if path == "/state.json":
             body: bytes | None = json.dumps(state).encode()
         elif name == "/index.html":
             body = self.server.page
         elif path == "/rulebook":
             return self.reply(HTTPStatus.FOUND, {"Location": "/rulebook/"}, b"")
+        elif name.startswith("/rulebook/"):
+            body = self.server.rulebook().get(name.removeprefix("/rulebook/"))
         else:
-            body = (
-                self.server.rulebook().get(name.removeprefix("/rulebook/"))
-                if name.startswith("/rulebook/")
-                else None
-            )
+            body = None
         if body is None:
             return self.send_error(HTTPStatus.NOT_FOUND)
         if name.endswith(".html"):
             before, end, after = body.rpartition(b"</body>")
-            body = (
-                before
-                + f'<script data-revision="{state["revision"]}">{_SCRIPT}</script>'.encode()
-                + end
-                + after
-            )
+            script = f'<script data-revision="{state["revision"]}">{_SCRIPT}</script>'
+            body = before + script.encode() + end + after
         kind = mimetypes.MimeTypes().guess_type(name)[0] or "application/octet-stream"
-        return self.reply(
-            HTTPStatus.OK, {"Content-Type": kind + "; charset=utf-8" * kind.startswith("text/")}, body
-        )
+        charset = "; charset=utf-8" if kind.startswith("text/") else ""
+        return self.reply(HTTPStatus.OK, {"Content-Type": kind + charset}, body)
 
     def reply(self, status: HTTPStatus, headers: dict[str, str], body: bytes) -> None:
         self.send_response(status)
         for name, value in (
-            headers | {"Content-Length": str(len(body)), "Cache-Control": "no-store"}
-        ).items():
+            *headers.items(),
+            ("Content-Length", str(len(body))),
+            ("Cache-Control", "no-store"),
+        ):
             self.send_header(name, value)
         with suppress(ConnectionError):
             self.end_headers()

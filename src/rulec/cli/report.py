@@ -5,19 +5,24 @@ from collections.abc import Iterable
 
 import click
 
-from ..diagnostics import Diagnostic
+from ..diagnostics import Diagnostic, RulesError
 
 _MOST = 200
+
+
+def mistake(message: str, hint: str) -> RulesError:
+    return RulesError([Diagnostic(message, None, hint)])
+
+
+def printable(lines: Iterable[str]) -> str:
+    """A rules file may hold characters that would steer the terminal."""
+    return "\n".join("".join(char if char.isprintable() else " " for char in line) for line in lines)
 
 
 def report(diagnostics: Iterable[Diagnostic]) -> None:
     diagnostics = list(diagnostics)
     for diagnostic in diagnostics[:_MOST]:
-        first, newline, rest = str(diagnostic).partition("\n")
-        # A rules file may hold characters that would steer the terminal.
-        first, rest = (
-            "".join(c if c.isprintable() or c == "\n" else " " for c in part) for part in (first, rest)
-        )
+        first, newline, rest = printable(str(diagnostic).split("\n")).partition("\n")
         colour = "red" if diagnostic.severity == "error" else "yellow"
         shown = click.style(first, fg=colour, bold=True) + newline + rest + newline
         click.echo(shown, err=True, color=False if os.environ.get("NO_COLOR") else None)
@@ -30,4 +35,4 @@ def note(message: str) -> None:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"

@@ -1,18 +1,18 @@
 import json
 import random
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ..diagnostics import Diagnostic, RulesError
-from ..engine import Engine, RuleError
-from ..engine.runtime.dice import Die
-from ..engine.runtime.values import as_text
+from ..engine import Engine, RollTrace, RuleError, as_text
 from ..model import Roll, Settings
+from ..words.grammar import working
 from .games import FILE, open_game
 from .output import write_atomically
-from .report import report
+from .report import printable, report
 from .values import find_follow_up, find_roll, read_character, read_faces, read_settings, split_words
 
 
@@ -70,47 +70,32 @@ def command(
         )
         after = character.to_dict()
         if save and character_file:
-            kept = engine.character(saved=saved).to_dict()
-            kept["fields"] = _with_changes(kept["fields"], before["fields"], after["fields"])
-            broken = [
-                p
-                for p in engine.character(saved=kept).problems
-                if p not in engine.character(saved=saved).problems
-            ]
-            if broken:
-                raise RuleError(
-                    f"Nothing is saved, since without the values given for this roll: {broken[0]}"
-                )
-            write_atomically(
-                {character_file.resolve(): json.dumps(kept, indent=2, ensure_ascii=False) + "\n"}
-            )
+            _save(engine, character_file, saved, before["fields"], after["fields"])
     except RuleError as error:
         raise RulesError(str(error)) from None
-    if character.leftovers:
-        kept_aside = ", ".join(
-            f"{key} = {json.dumps(value)[:60]}" for key, value in character.leftovers.items()
-        )
-        report(
-            [
-                Diagnostic(
-                    f"these rules have no place for {kept_aside}",
-                    None,
-                    "It stays in the saved character.",
-                    severity="warning",
-                )
-            ]
-        )
+    if leftovers := [f"{key} = {json.dumps(value)[:60]}" for key, value in character.leftovers.items()]:
+        message = f"these rules have no place for {', '.join(leftovers)}"
+        report([Diagnostic(message, None, "It stays in the saved character.", severity="warning")])
     if as_json:
-        told = {
-            "roll": name,
-            "results": made.results,
-            "text": str(made),
-            "dice": made.faces,
-            "offers": made.offers,
-        }
-        click.echo(json.dumps(told | {"character": after}, indent=2))
-    else:
-        click.echo("\n".join(_lines(engine, roll, made, before["fields"], after["fields"])))
+        told = {"roll": name, "results": made.results, "text": str(made), "dice": made.faces}
+        click.echo(json.dumps(told | {"offers": made.offers, "character": after}, indent=2))
+        return
+    trace = engine.trace(made)
+    rows = [*_dice(trace), *_values(engine, roll, made, trace)]
+    rows += [("Changed", change) for change in _changes("", before["fields"], after["fields"])]
+    rows += [("On offer", ", ".join(made.offers))] if made.offers else []
+    width = max((len(label) for label, _ in rows), default=0)
+    click.echo(printable([str(made) or roll.label, *(f"  {label:<{width}}  {text}" for label, text in rows)]))
+
+
+def _save(engine: Engine, path: Path, saved: Any, before: Any, after: Any) -> None:
+    stored = engine.character(saved=saved)
+    kept = stored.to_dict()
+    kept["fields"] = _with_changes(kept["fields"], before, after)
+    for problem in engine.character(saved=kept).problems:
+        if problem not in stored.problems:
+            raise RuleError(f"Nothing is saved, since without the values given for this roll: {problem}")
+    write_atomically({path.resolve(): json.dumps(kept, indent=2, ensure_ascii=False) + "\n"})
 
 
 def _with_changes(stored: Any, before: Any, after: Any) -> Any:
@@ -122,35 +107,32 @@ def _with_changes(stored: Any, before: Any, after: Any) -> Any:
     return stored + after - before if type(stored) is type(before) is type(after) is int else after
 
 
-def _changes(name: str, before: Any, after: Any) -> list[str]:
+def _changes(name: str, before: Any, after: Any) -> Iterator[str]:
+    """Over the roll and all its follow-ups. A trace has those of the last one alone."""
     if isinstance(before, list) and len(before) == len(after):
         before, after = (dict(enumerate(rows, 1)) for rows in (before, after))
     if isinstance(before, dict):
-        return [
-            line
-            for key in after
-            for line in _changes(f"{name}.{key}".lstrip("."), before.get(key), after[key])
-        ]
-    told = [
-        f"{len(side)} rows" if isinstance(side, list) else json.dumps(side, ensure_ascii=False)
-        for side in (before, after)
-    ]
-    return [f"{name}: {told[0]} → {told[1]}"] if before != after else []
+        for key in after:
+            yield from _changes(f"{name}.{key}".lstrip("."), before.get(key), after[key])
+    elif isinstance(before, list):
+        yield f"{name}: {len(before)} rows → {len(after)} rows"
+    elif before != after:
+        yield f"{name}: {json.dumps(before, ensure_ascii=False)} → {json.dumps(after, ensure_ascii=False)}"
 
 
-def _die(die: Die) -> str:
-    size = "F" if tuple(die.faces[:4]) == (-1, 0, 1) else die.sides
-    return f"d{size}:{die.symbols.rows[die.face - 1] if die.symbols else die.face}"
+def _dice(trace: RollTrace) -> list[tuple[str, str]]:
+    rows: dict[str, list[str]] = {}
+    for die, _, label, history, mark in trace.dice:
+        size = "F" if tuple(die.faces[:4]) == (-1, 0, 1) else die.sides
+        rows.setdefault(label or "Follow-up", []).append(f"d{size}:{history} {mark}".strip())
+    return [(label, ", ".join(dice)) for label, dice in rows.items()]
 
 
-def _lines(engine: Engine, roll: Roll, made: Any, before: Any, after: Any) -> list[str]:
-    rows = [("Dice", " ".join(_die(die) for die in made._cup))] if made.faces else []
-    rows += [
-        (let.label, as_text(getattr(made, engine.names.attribute(roll, name))))
-        for name, let in roll.results.items()
-    ]
-    rows += [("Changed", change) for change in _changes("", before, after)]
-    rows += [("On offer", ", ".join(made.offers))] if made.offers else []
-    width = max((len(label) for label, _ in rows), default=0)
-    lines = [str(made) or roll.label, *(f"  {label:<{width}}  {text}" for label, text in rows)]
-    return ["".join(char if char.isprintable() else " " for char in line) for line in lines]
+def _values(engine: Engine, roll: Roll, made: Any, trace: RollTrace) -> Iterator[tuple[str, str]]:
+    """The trace leaves out a hidden result, and one that the roll's text words."""
+    for line in trace.lines:
+        yield line.label, f"{line.text} = {working(line.terms)}" if line.terms else line.text
+    traced = {line.name for line in trace.lines}
+    for name, let in roll.results.items():
+        if name not in traced:
+            yield let.label, as_text(engine.value(made, roll, name))

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from ..diagnostics import Diagnostic, RulesError, closest, listed
+from ..codegen.python.runtime.dice import check_dice
+from ..diagnostics import RulesError, closest, listed
 from ..engine import Engine, RuleError
-from ..engine.runtime.dice import check_dice
 from ..files import read_text
 from ..model import Dice, Flag, FollowUp, Game, Number, Option, Plain, Roll, Row, Settings, Slot, is_pool
+from .report import mistake
 
 _DEEPEST = 50
 _LONGEST_NUMBER = 100
@@ -22,14 +23,10 @@ _LONGEST_NUMBER = 100
 
 def unknown(what: str, name: str, known: Iterable[str]) -> RulesError:
     known = list(known)
-    hint = (
-        f"Did you mean `{meant}`?"
-        if (meant := closest(name, known))
-        else f"Choose from {listed(known, most=30)}."
-        if known
-        else ""
+    hint = f"Choose from {listed(known, most=30)}." if known else ""
+    return mistake(
+        f"{what} `{name}`", f"Did you mean `{meant}`?" if (meant := closest(name, known)) else hint
     )
-    return RulesError([Diagnostic(f"{what} `{name}`", None, hint)])
 
 
 def find_roll(game: Game, name: str) -> Roll:
@@ -48,13 +45,10 @@ def find_follow_up(roll: Roll, name: str) -> FollowUp:
 def find_slot(game: Game, key: str, slots: Mapping[str, Slot]) -> Slot:
     """The slot for `name` or `name.entry`."""
     name, dot, entry = key.partition(".")
-    if name in game.lists or (name in game.rules and name not in slots):
-        hint = (
-            "Put its rows in a file, and give that with --character."
-            if name in game.lists
-            else "Set the fields that it is worked out from."
-        )
-        raise RulesError([Diagnostic(f"`{name}` can't be set here", None, hint)])
+    if name in game.lists:
+        raise mistake(f"`{name}` can't be set here", "Give its rows in a file, with --character.")
+    if name in game.rules and name not in slots:
+        raise mistake(f"`{name}` can't be set here", "Set the fields that it is worked out from.")
     if name not in slots:
         raise unknown("there is no input or field", name, slots)
     slot = slots[name]
@@ -72,9 +66,8 @@ def read_number(text: str) -> int | None:
 def read_value(game: Game, slot: Slot, text: str) -> Plain:
     typed = text.strip()
     if is_pool(slot.item):
-        return tuple(
-            read_value(game, replace(slot, item=Number()), part) for part in typed.split(",") if part
-        )
+        as_place = replace(slot, item=Number())
+        return tuple(read_value(game, as_place, part) for part in typed.split(",") if part)
     match slot.item:
         case Number():
             if (number := read_number(typed)) is None:
@@ -113,13 +106,7 @@ def read_settings(game: Game, words: Sequence[str], slots: Mapping[str, Slot]) -
     settings = []
     for key, text in split_assignments(words).items():
         if text is None:
-            raise RulesError(
-                [
-                    Diagnostic(
-                        f"`{key}` has no value", None, "Write NAME=VALUE, with no spaces around the `=`."
-                    )
-                ]
-            )
+            raise mistake(f"`{key}` has no value", "Write NAME=VALUE, with no spaces around the `=`.")
         settings.append((key, read_value(game, find_slot(game, key, slots), text)))
     return tuple(settings)
 
@@ -133,11 +120,8 @@ def split_words(text: str) -> list[str]:
 
 def read_faces(text: str) -> list[int | str]:
     """Numbers, or the ids of symbols."""
-    return [
-        part if (number := read_number(part)) is None else number
-        for part in re.split(r"[,\s]+", text)
-        if part
-    ]
+    parts = text.replace(",", " ").split()
+    return [part if (number := read_number(part)) is None else number for part in parts]
 
 
 def _no_name_twice(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -164,19 +148,11 @@ def read_character(engine: Engine, path: Path | None) -> dict[str, Any] | None:
         if max(accumulate(1 if bracket in "[{" else -1 for bracket in brackets), default=0) > _DEEPEST:
             raise ValueError(f"it is nested more than {_DEEPEST} levels deep")
         saved = json.loads(text, object_pairs_hook=_no_name_twice, parse_int=_short_number)
-        up_to_date: dict[str, Any] = engine.character(
-            saved=saved if isinstance(saved, dict) else {}
-        ).to_dict()
+        return dict(engine.character(saved=saved if isinstance(saved, dict) else {}).to_dict())
     except json.JSONDecodeError as error:
-        odd = text[error.pos : error.pos + 1]
-        cause = (
-            f"it has the character U+{ord(odd):04X} ({odd}), as word processors write it"
-            if not odd.isascii()
-            else error.msg
-        )
-        raise RulesError(
-            f"{path}:{error.lineno}:{error.colno}: this is not a saved character: {cause}"
-        ) from None
+        cause, place = error.msg, f"{path}:{error.lineno}:{error.colno}"
+        if not (odd := text[error.pos : error.pos + 1]).isascii():
+            cause = f"it has the character U+{ord(odd):04X} ({odd}), as word processors write it"
+        raise RulesError(f"{place}: this is not a saved character: {cause}") from None
     except ValueError as error:
         raise RulesError(f"{path}: {error}") from None
-    return up_to_date

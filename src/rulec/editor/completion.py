@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ..check import Analysis, Symbol
+from ..check import Analysis
 from ..check.book.layout import PANELS
 from ..check.expressions.functions import FUNCTIONS
 from ..diagnostics import Source, Span
@@ -17,7 +17,7 @@ from ..syntax.grammar import keywords, literals
 from ..syntax.parser import lookahead
 from ..syntax.scanner import scan
 from .hover import summary
-from .names import nodes_at
+from .names import main_source, nodes_at
 
 _PROBE = "a_name_that_is_still_being_typed"
 _LONGEST_ENDING = 30
@@ -53,11 +53,8 @@ def completions(source: Source, offset: int, analyse: Callable[[str], Analysis])
         return []
     if within and (within.type == "PROSE" or (within.type in ("STRING", "ROW") and start < within.span.end)):
         return _inside(within, before, after, analyse)
-    if any(
-        word.type == "UNKNOWN" and word in '"“'
-        for word in earlier[-50:]
-        if "\n" not in before[word.span.end :]
-    ):
+    quotes = (word for word in earlier[-50:] if word.type == "UNKNOWN" and word in '"“')
+    if any("\n" not in before[quote.span.end :] for quote in quotes):
         return []  # a text that has no closing quote yet
     accepts = lookahead(source, start)
     found = []
@@ -95,14 +92,8 @@ def _finished(before: str, after: str) -> str:
 
 
 def _choices(analysis: Analysis, start: int) -> tuple[str, ...] | None:
-    return next(
-        (
-            d.choices
-            for d in analysis.diagnostics
-            if d.span and d.span.text == _PROBE and d.span.start == start
-        ),
-        None,
-    )
+    probes = (d for d in analysis.diagnostics if d.span and d.span.text == _PROBE and d.span.start == start)
+    return next((found.choices for found in probes), None)
 
 
 def _names(
@@ -113,12 +104,9 @@ def _names(
     in_expression = accepts("LPAR") and accepts("NUMBER")
     symbols = analysis.context.symbols.values()
     if not choices and in_expression:  # another mistake kept the checker from getting this far
-        own = around[0].span if around else None
-        nearby = [
-            s.name
-            for s in symbols
-            if own and s.span.source is own.source and own.start <= s.span.start < start
-        ]
+        own = around[0].span if around else Span(main_source(analysis), start, start)
+        local = (symbol for symbol in symbols if symbol.span.source is own.source)
+        nearby = [symbol.name for symbol in local if own.start <= symbol.span.start < start]
         choices = (*nearby, *(key for key in analysis.context.declared if "." not in key))
     elif not choices and around and isinstance(around[-1], ast.TryFollowUp | ast.Policy):
         choices = tuple(symbol.name for symbol in symbols if symbol.kind == "follow-up")
@@ -151,14 +139,10 @@ _ARGUMENTS = ("input", "ask", "parameter", "column")
 
 def _described(analysis: Analysis, start: int, names: tuple[str, ...]) -> Iterator[Completion]:
     """Of several symbols with one name, a local is the nearest one above the cursor."""
-    by_name: dict[str, Symbol] = {}
-    for symbol in sorted(
-        analysis.context.symbols.values(), key=lambda s: (s.span.start < start, s.span.start)
-    ):
-        by_name[symbol.name] = symbol
-    for name in names:
+    symbols = sorted(analysis.context.symbols.values(), key=lambda s: (s.span.start < start, s.span.start))
+    by_name = {symbol.name: symbol for symbol in symbols}
+    for name in (str(name) for name in names if name != _PROBE):
         if found := by_name.get(name):
-            if name != _PROBE:
-                yield Completion(str(name), found.kind, summary(analysis, found), found.doc)
-        elif name != _PROBE:
-            yield Completion(str(name), "name")
+            yield Completion(name, found.kind, summary(analysis, found), found.doc)
+        else:
+            yield Completion(name, "name")

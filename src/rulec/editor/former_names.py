@@ -30,9 +30,7 @@ def was_edits(games: Sequence[Analysis], spans: Sequence[Span], new: str) -> lis
             renaming = _Renaming(game, symbol, places, new)
             if symbol.kind == "option":
                 # A variant inherits the line that its base has, even if it replaces the table.
-                if symbol.owner not in edits and any(
-                    _stores_option(other.context, places) for other in games
-                ):
+                if symbol.owner not in edits and any(_stores_option(g.context, places) for g in games):
                     edits[symbol.owner] = renaming.of_option()
             elif symbol.kind == "list" or (symbol.kind in _STORED and renaming.key in context.slots):
                 edits.setdefault(place_of(symbol.span), renaming.of_declaration())
@@ -98,10 +96,8 @@ class _Renaming:
         """The `was` of each line that is about this name. `score.row was …` is about one entry alone."""
         for parsed in self.game.files.values():
             for node in parsed.tree.declarations if parsed.tree else ():
-                if (
-                    isinstance(node, ast.Migration)
-                    and place_of((path := node.path.words)[-1].span) in self.places
-                ):
+                if isinstance(node, ast.Migration) and place_of(node.path.words[-1].span) in self.places:
+                    path = node.path.words
                     slot = self.context.slots.get(path[0])
                     if not (path[1:] and slot and slot.index):
                         yield node.was

@@ -7,9 +7,8 @@ from ..check import Analysis, Symbol
 from ..diagnostics import Source, Span
 from ..syntax import Node
 
-Place = tuple[
-    str, int
-]  # a file and an offset. Unlike a Span, it is the same in every game that uses the file
+# A file and an offset. Unlike a Span, it is the same in every game that uses the file.
+Place = tuple[str, int]
 
 
 def place_of(span: Span) -> Place:
@@ -27,11 +26,8 @@ def main_source(analysis: Analysis) -> Source:
 def nodes_at(analysis: Analysis, offset: int) -> Iterator[Node]:
     """The nodes around a place in the main file, from its declaration inward."""
     node: Node | None = analysis.files[main_source(analysis)].tree
-    while node:
-        if node := next(
-            (part for part in node.children() if part.span.start <= offset < part.span.end), None
-        ):
-            yield node
+    while node and (node := next((n for n in node.children() if n.span.start <= offset < n.span.end), None)):
+        yield node
 
 
 def _links(analysis: Analysis) -> Iterator[tuple[Span, Span]]:

@@ -13,8 +13,9 @@ from ..engine.examples import Turn, play
 from ..model import ROW, Number, Plain, Roll, Settings
 from ..probability import Budget, Calculator, TooMuchWorkError, is_measurable
 from ..syntax import Node, ast
+from ..words.escaping import escaped
 from .names import name_at, nodes_at, symbol_of
-from .odds_text import escaped, odds_table
+from .odds_text import odds_table
 from .project import Project
 
 _STEPS = 5_000_000  # for one hover: a tenth of what `rulec odds` may take
@@ -79,9 +80,8 @@ def _of_expression(project: Project, analysis: Analysis, around: list[Node], bud
     span = around[-1].span
     label = " ".join(span.text.split())
     if alone := analyse_line(span.text).game:
-        return _first_with_chance(
-            Engine(alone), alone.rolls["roll"], {"value": label}, [_Situation("")], budget
-        )
+        roll = alone.rolls["roll"]
+        return _first_with_chance(Engine(alone), roll, {"value": label}, [_Situation("")], budget)
     # It reads the roll or the character, so it is given a name in a copy of the roll.
     owner = next((node for node in around if type(node) is ast.Roll), None)
     let = next((node for node in around if isinstance(node, ast.Let)), None)

@@ -1,31 +1,26 @@
 """Odds as a Markdown table that fits in a hover."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate, groupby
 
 from ..model import Game, Number, Option, Type
 from ..probability import Odds, percent
+from ..words.escaping import escaped
 
 _ROWS = 20
 _BAR = 16
 _TAIL = 200  # the rarest values at either end, one roll in so many, share a row with their neighbours
 
 
-def escaped(text: str) -> str:
-    """A designer's words stay words."""
-    return re.sub(r"[\\`*_\[\]<|&~]", r"\\\g<0>", " ".join(text.split()))
-
-
 def odds_table(game: Game, label: str, type: Type, odds: Odds) -> str:
     numbers = isinstance(type, Number)
     rows = list(_bands(odds) if numbers else _outcomes(game, type, odds))
     left, tallest = sum(odds.weights.values()), max((weight for _, weight in rows), default=1)
-    heading = [escaped(label), "Chance", *(["At least"] * numbers), ""]
-    lines = [heading, [":--", *(["--:"] * (1 + numbers)), ":--"]]
+    heads = ["Chance", "At least"] if numbers else ["Chance"]
+    lines = [[escaped(label), *heads, ""], [":--", *["--:"] * len(heads), ":--"]]
     for name, weight in rows:
-        chances = [_percent(part, odds.total) for part in [weight, left][: 1 + numbers]]
+        chances = [_percent(part, odds.total) for part in [weight, left][: len(heads)]]
         lines.append([name, *chances, "█" * round(_BAR * weight / tallest)])
         left -= weight
     notes = [f"Average {float(odds.mean):,.2f}."] if numbers and odds else []
@@ -52,9 +47,7 @@ def _bands(odds: Odds) -> Iterator[tuple[str, int]]:
     values = list(odds)
     below = list(accumulate(odds.weights.values(), initial=0))
     usual = [
-        value
-        for at, value in enumerate(values)
-        if below[at + 1] * _TAIL > below[-1] and (below[-1] - below[at]) * _TAIL > below[-1]
+        v for at, v in enumerate(values) if min(below[at + 1], below[-1] - below[at]) * _TAIL > below[-1]
     ]
 
     def band(value: int) -> int:

@@ -77,16 +77,15 @@ class Translator:
         """One that lies in another file is shown at the `use` line, and links to its own place."""
         elsewhere = found.span if found.span != shown_at else None
         message = f"{elsewhere}: {found.message}" if elsewhere else found.message
+        related = (
+            [lsp.DiagnosticRelatedInformation(self.location(elsewhere), found.message)] if elsewhere else None
+        )
         return lsp.Diagnostic(
             self.range(shown_at),
             f"{message}\n{found.hint}".strip(),
             lsp.DiagnosticSeverity.Error if found.severity == "error" else lsp.DiagnosticSeverity.Warning,
             source="rulec",
-            related_information=(
-                [lsp.DiagnosticRelatedInformation(self.location(elsewhere), found.message)]
-                if elsewhere
-                else None
-            ),
+            related_information=related,
         )
 
     def completion(self, found: Completion, rank: int, begun: lsp.Range) -> lsp.CompletionItem:
@@ -118,13 +117,8 @@ class Translator:
                 if part:
                     at = self.position(source, start)
                     column = at.character - (last.character if at.line == last.line else 0)
-                    data += [
-                        at.line - last.line,
-                        column,
-                        self.units(part),
-                        LEGEND.index(TOKEN_TYPES[kind]),
-                        0,
-                    ]
+                    token_type = LEGEND.index(TOKEN_TYPES[kind])
+                    data += [at.line - last.line, column, self.units(part), token_type, 0]
                     last = at
                 start += len(part) + 1
         return lsp.SemanticTokens(data)

@@ -56,23 +56,15 @@ def quick_fixes(document: Document, params: lsp.CodeActionParams) -> list[lsp.Co
     start, end = document.offset(params.range.start), document.offset(params.range.end)
     actions = []
     for found in document.analysis.diagnostics:
-        span = found.span
-        if (
-            found.fix is not None
-            and span
-            and span.source is document.source
-            and start <= span.end
-            and span.start <= end
-        ):
-            actions.append(
-                lsp.CodeAction(
-                    f"Change to {found.fix}" if found.fix else f"Remove {span.text}",
-                    lsp.CodeActionKind.QuickFix,
-                    [document.translator.diagnostic(found, span)],
-                    is_preferred=True,
-                    edit=document.translator.edits([Edit(span, found.fix)]),
-                )
-            )
+        span, fix = found.span, found.fix
+        if fix is None or not span or span.source is not document.source:
+            continue
+        if start <= span.end and span.start <= end:
+            title = f"Change to {fix}" if fix else f"Remove {span.text}"
+            action = lsp.CodeAction(title, lsp.CodeActionKind.QuickFix, is_preferred=True)
+            action.diagnostics = [document.translator.diagnostic(found, span)]
+            action.edit = document.translator.edits([Edit(span, fix)])
+            actions.append(action)
     return actions
 
 
@@ -80,9 +72,8 @@ def completion(document: Document, params: lsp.CompletionParams) -> lsp.Completi
     project, path, offset = document.project, document.path, document.offset(params.position)
     found = completions(document.source, offset, lambda text: project.with_texts({path: text}).analysis(path))
     begun = document.translator.range(begun_word(document.source, offset))
-    return lsp.CompletionList(
-        False, [document.translator.completion(item, rank, begun) for rank, item in enumerate(found)]
-    )
+    items = [document.translator.completion(item, rank, begun) for rank, item in enumerate(found)]
+    return lsp.CompletionList(False, items)
 
 
 def hover(document: Document, params: lsp.HoverParams, give_way: Callable[[], object]) -> lsp.Hover | None:
@@ -119,11 +110,8 @@ def references(document: Document, params: lsp.ReferenceParams) -> list[lsp.Loca
 
 def highlights(document: Document, params: lsp.DocumentHighlightParams) -> list[lsp.DocumentHighlight]:
     name = name_at(document.analysis, document.offset(params.position))
-    return [
-        lsp.DocumentHighlight(document.translator.range(span))
-        for span in (occurrences([document.analysis], place_of(name)) if name else ())
-        if span.source is document.source
-    ]
+    spans = occurrences([document.analysis], place_of(name)) if name else []
+    return [lsp.DocumentHighlight(document.translator.range(s)) for s in spans if s.source is document.source]
 
 
 def symbols(document: Document, params: lsp.DocumentSymbolParams) -> list[lsp.DocumentSymbol]:
@@ -155,9 +143,8 @@ def _refusals() -> Iterator[None]:
 
 def prepare_rename(document: Document, params: lsp.PrepareRenameParams) -> lsp.Range:
     with _refusals():
-        return document.translator.range(
-            renaming.renameable(document.analysis, document.offset(params.position))
-        )
+        name = renaming.renameable(document.analysis, document.offset(params.position))
+    return document.translator.range(name)
 
 
 def rename(document: Document, params: lsp.RenameParams) -> lsp.WorkspaceEdit:

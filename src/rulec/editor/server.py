@@ -22,6 +22,7 @@ from .requests import Document
 
 Answer = TypeVar("Answer")
 
+_QUICK_FIXES = lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix])
 _REQUESTS: list[tuple[str, Callable[[Document, Any], Any], Any]] = [
     (lsp.TEXT_DOCUMENT_COMPLETION, requests.completion, lsp.CompletionOptions(trigger_characters=["."])),
     (lsp.TEXT_DOCUMENT_DEFINITION, requests.definition, None),
@@ -29,11 +30,7 @@ _REQUESTS: list[tuple[str, Callable[[Document, Any], Any], Any]] = [
     (lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, requests.highlights, None),
     (lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL, requests.symbols, None),
     (lsp.TEXT_DOCUMENT_FORMATTING, requests.formatting, None),
-    (
-        lsp.TEXT_DOCUMENT_CODE_ACTION,
-        requests.quick_fixes,
-        lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix]),
-    ),
+    (lsp.TEXT_DOCUMENT_CODE_ACTION, requests.quick_fixes, _QUICK_FIXES),
     (lsp.TEXT_DOCUMENT_PREPARE_RENAME, requests.prepare_rename, None),
     (lsp.TEXT_DOCUMENT_RENAME, requests.rename, lsp.RenameOptions(prepare_provider=True)),
     (lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, requests.semantic_tokens, lsp.SemanticTokensLegend(LEGEND, [])),

@@ -13,7 +13,7 @@ from ..codegen.python.names import Names
 from ..codegen.python.printer import PythonPrinter
 from ..codegen.python.runtime.dice import DiceError, Die, Plenty
 from ..codegen.python.runtime.rolls import trace_of
-from ..codegen.python.runtime.tracing import RollTrace
+from ..codegen.python.runtime.tracing import RollTrace, TracedDie
 from ..codegen.python.runtime.values import RuleError, as_text
 from ..core.program import Program
 from ..diagnostics import Diagnostic, RulesError
@@ -21,7 +21,7 @@ from ..limits import deep_stack
 from ..lower import lower
 from ..model import Expr, Game, Roll, Settings, Slot
 
-__all__ = ["DiceError", "Die", "Engine", "Plenty", "RollTrace", "RuleError", "as_text", "nested"]
+__all__ = ["DiceError", "Die", "Engine", "Plenty", "RollTrace", "RuleError", "TracedDie", "as_text", "nested"]
 
 Faces = Iterable[int | str] | None
 

@@ -105,7 +105,6 @@ class Lowerer:
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        columns = {f"{name}.{slot.name}": slot for name, rows in game.lists.items() for slot in rows.columns}
         self.plain: dict[str, Rule] = {}
         self.rules: dict[str, Rule] = {}
         self.sizes: dict[str, int] = {}  # the sites in each rule
@@ -114,7 +113,7 @@ class Lowerer:
         self._lenient: dict[tuple[str, Chance], Rule] = {}
         for rule in game.rules.values():
             self.add_rule(rule)
-        self.store = store = Store(self.plain, {**game.fields, **columns})
+        self.store = store = Store(self.plain, game.stored)
         # What the hard rules read: a change elsewhere can't break one.
         owned = [("", game.requirements), *((name, rows.requirements) for name, rows in game.lists.items())]
         self.ruled = store.reads(*(slot.choices for slot in store.slots.values())).union(

@@ -53,6 +53,12 @@ class Game:
         ]
         return (*lists, *self.carries)
 
+    @cached_property
+    def stored(self) -> dict[str, Slot]:
+        """The fields, and each list's columns as `list.column`."""
+        columns = {f"{name}.{slot.name}": slot for name, rows in self.lists.items() for slot in rows.columns}
+        return {**self.fields, **columns}
+
     def settable(self, roll: Roll) -> dict[str, Slot]:
         """What a question about the roll's odds can set: its list's columns, the fields, and its inputs."""
         columns = self.lists[roll.list].columns if roll.list else ()

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from ..check.words import range_in_words
-from ..english import English
-from ..model import Game, Named, Note, Prose, Roll, Rule, Table
+from ..model import Ask, Band, Game, Let, Note, Prose, Require, Roll, Rule, Table, TableRow
+from ..words import English
+from ..words.grammar import between
 from .stored import Outcome
+
+_CHARACTER = "The character"
 
 
 @dataclass(frozen=True)
@@ -35,74 +37,51 @@ def roll_title(game: Game, roll: Roll) -> str:
 
 def _roll_lines(english: English, roll: Roll) -> _Told:
     with english.about(roll):
-        changes = [str(line) for line in english.steps([*roll.costs, *roll.effects])]
-        lines = [*map(str, map(english.slot, roll.inputs)), *map(str, english.steps(roll.body)), *changes]
-        for follow_up in roll.follow_ups:
+        told = [(step, str(english.step(step))) for step in roll.steps]
+        lines = [line for _, line in told]
+        order = [line for step, line in told if not isinstance(step, Ask | Let | Require)]
+        for follow_up in sorted(roll.own_follow_ups, key=lambda follow_up: follow_up.name):
             with english.about(follow_up):
-                steps = [
-                    f"{follow_up.label}: {line}"
-                    for line in english.steps([*follow_up.before, *follow_up.after])
-                ]
-                offer = [
-                    *map(str, map(english.slot, follow_up.asks)),
-                    *map(str, english.steps(follow_up.offered)),
-                ]
-            offer += [f"Limit {follow_up.limit} for each roll."] if follow_up.limit else []
-            lines += [*(f"{follow_up.label}: {line}" for line in offer), *steps]
-            changes += steps
-    return _Told(
-        "Rolls",
-        roll_title(english.game, roll),
-        tuple(lines),
-        tuple(sorted(changes, key=lambda line: line.partition(": ")[0])),
-    )
+                steps = filter(None, [english.offer(follow_up), *english.steps(follow_up.steps)])
+                own = [f"{follow_up.label}: {line}" for line in steps]
+            lines, order = lines + own, order + own
+    return _Told("Rolls", roll_title(english.game, roll), tuple(lines), tuple(order))
+
+
+def _band(english: English, band: Band) -> str:
+    head = ", ".join(between(*ends) for ends in band.numbers) or "Otherwise"
+    if band.condition:
+        head = str(english.condition(band.condition)).rstrip(".")
+    text = f" {english.expression(band.text, 'It says ')}" if band.text else ""
+    return f"{english.expression(band.value, f'{head}: ')}{text}"
 
 
 def _rule_lines(english: English, rule: Rule) -> _Told:
-    if not rule.bands:
-        with english.about(rule):
-            budget = [str(english.expression(rule.out_of, "It is out of "))] if rule.out_of else []
-        return _Told("Rules", rule.label, (str(english.rule(rule)), *budget))
-    lines = []
     with english.about(rule):
-        for band in rule.bands:
-            ends = [(low, high) for low, high in band.numbers]
-            numbers = ", ".join(range_in_words(*pair) for pair in ends)
-            head = (
-                str(english.condition(band.condition)).rstrip(".")
-                if band.condition
-                else numbers or "Otherwise"
-            )
-            text = f" {english.expression(band.text, 'It says ')}" if band.text else ""
-            lines.append(f"{english.expression(band.value, f'{head}: ')}{text}")
-    return _Told(
-        "Thresholds", rule.label, tuple(lines), tuple(lines) if any(b.condition for b in rule.bands) else ()
-    )
+        if bands := tuple(_band(english, band) for band in rule.bands):
+            is_ordered = any(band.condition for band in rule.bands)
+            return _Told("Thresholds", rule.label, bands, bands if is_ordered else ())
+        budget = [str(english.expression(rule.out_of, "It is out of "))] if rule.out_of else []
+        return _Told("Rules", rule.label, (str(english.instruction(rule.body)), *budget))
 
 
 def _told(game: Game) -> dict[str, _Told]:
     """Every declaration but the tables, as statements."""
     english = English(game)
-    told = {
-        name: _Told("The character", slot.label, (str(english.slot(slot)),))
-        for name, slot in game.fields.items()
-    }
+    told = {name: _Told(_CHARACTER, s.label, (str(english.slot(s)),)) for name, s in game.fields.items()}
     for name, rows in game.lists.items():
         with english.about(rows):
             lines = [*map(english.slot, rows.columns), *map(english.requirement, rows.requirements)]
-        told[name] = _Told("The character", rows.label, tuple(map(str, lines)))
-    told[" requirements"] = _Told(
-        "The character", "Requirements", tuple(str(english.requirement(r)) for r in game.requirements)
-    )
-    told |= {name: _rule_lines(english, rule) for name, rule in game.rules.items() if rule.kind != "wording"}
+        told[name] = _Told(_CHARACTER, rows.label, tuple(map(str, lines)))
+    requirements = tuple(str(english.requirement(each)) for each in game.requirements)
+    told[" requirements"] = _Told(_CHARACTER, "Requirements", requirements)
+    told |= {name: _rule_lines(english, rule) for name, rule in game.rules.items()}
     told |= {name: _roll_lines(english, roll) for name, roll in game.rolls.items()}
     for kind, label in (("ruling", "Rulings"), ("unwritten", "Unwritten parts")):
         notes = [entry.prose for entry in game.entries() if isinstance(entry, Note) and entry.kind == kind]
         told[f" {kind}"] = _Told("The book", label, tuple(_words(english, prose) for prose in notes))
     paragraphs = [_words(english, entry) for entry in game.entries() if isinstance(entry, Prose)]
-    told[" prose"] = _Told(
-        "The book", "Text", tuple(part for text in paragraphs for part in text.split("\n") if part)
-    )
+    told[" prose"] = _Told("The book", "Text", tuple(filter(None, "\n".join(paragraphs).split("\n"))))
     return told
 
 
@@ -119,102 +98,74 @@ def _only(lines: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
     return tuple((Counter(lines) - Counter(others)).elements())
 
 
+def _declaration(was: _Told | None, now: _Told) -> Change | None:
+    if not was:
+        return Change(now.heading, now.label, "is new", after=now.lines)
+    gone, came = _only(was.lines, now.lines), _only(now.lines, was.lines)
+    if was.label != now.label:
+        return Change(now.heading, now.label, f"was called {was.label}", gone, came)
+    if gone or came:
+        return Change(now.heading, now.label, "", gone, came)
+    if was.order != now.order:
+        return Change(now.heading, now.label, "goes in another order", was.order, now.order)
+    return None
+
+
 def _declarations(old: Game, new: Game, renamed: Mapping[str, str]) -> Iterator[Change]:
     before = {renamed.get(name, name): told for name, told in _told(old).items()}
     after = _told(new)
+    changed = set()
     for name, now in after.items():
-        if not (was := before.get(name)):
-            yield Change(now.heading, now.label, "is new", after=now.lines)
-        elif (gone := _only(was.lines, now.lines), came := _only(now.lines, was.lines)) != (
-            (),
-            (),
-        ) or was.label != now.label:
-            yield Change(
-                now.heading, now.label, f"was called {was.label}" * (was.label != now.label), gone, came
-            )
-        elif was.order != now.order:
-            yield Change(now.heading, now.label, "goes in another order", was.order, now.order)
+        if change := _declaration(before.get(name), now):
+            changed.add(name)
+            yield change
     yield from (
         Change(was.heading, was.label, "is gone") for name, was in before.items() if name not in after
     )
+    unchanged = (roll for name, roll in new.rolls.items() if name not in changed)
+    if built_on := [roll_title(new, roll) for roll in unchanged if _builds_on(roll, changed)]:
+        yield Change("Rolls", "Changed with the rolls that they build on", ", ".join(built_on))
 
 
-def _cells(game: Game, table: Table) -> dict[str, dict[str, tuple[str, str]]]:
-    english = English(game)
-    return {
-        row.id: {
-            c.name: (c.label, english.value(cell, c.type))
-            for c, cell in zip(table.columns, row.cells, strict=True)
-        }
-        for row in table.rows
-    }
+def _builds_on(roll: Roll, names: set[str]) -> bool:
+    return any(use.roll.name in names or _builds_on(use.roll, names) for use in roll.uses)
 
 
-def _table(old: Game, new: Game, name: str) -> Iterator[Change]:
-    was, now = old.tables[name], new.tables[name]
-    before, after = _cells(old, was), _cells(new, now)
-    matched = {}
+def _cells(english: English, table: Table, row: TableRow) -> dict[str, str]:
+    return {c.name: english.value(cell, c.type) for c, cell in zip(table.columns, row.cells, strict=True)}
+
+
+def _table(old: English, new: English, name: str) -> Iterator[Change]:
+    was, now = old.game.tables[name], new.game.tables[name]
+    labels, matched = {column.name: column.label for column in now.columns}, {}
     for row in now.rows:
-        subject = f"{now.label}, {row.label}"
-        if not (former := next((id for id in (row.id, *row.was) if id in was.by_id), None)):
-            yield Change(
-                "Tables",
-                subject,
-                "is new",
-                after=tuple(f"{label}: {text}" for label, text in after[row.id].values()),
-            )
+        subject, cells = f"{now.label}, {row.label}", _cells(new, now, row)
+        told = {column: f"{labels[column]}: {text}" for column, text in cells.items()}
+        if not (former := next((was.by_id[id] for id in (row.id, *row.was) if id in was.by_id), None)):
+            yield Change("Tables", subject, "is new", after=tuple(told.values()))
             continue
-        matched[former] = row.id
-        if was.by_id[former].label != row.label:
-            yield Change("Tables", subject, f"was called {was.by_id[former].label}")
-        for column, (label, text) in after[row.id].items():
-            if (earlier := before[former].get(column, (label, None))[1]) != text:
-                yield Change(
-                    "Tables",
-                    subject,
-                    f"{label}: {text}" + (f" (was {earlier})" if earlier is not None else " (new)"),
-                )
-    yield from (
-        Change("Tables", f"{now.label}, {row.label}", "is gone") for row in was.rows if row.id not in matched
-    )
-    kept = {column.name for column in now.columns}
-    yield from (
-        Change("Tables", now.label, f"has no column {c.label} any more")
-        for c in was.columns
-        if c.name not in kept
-    )
+        matched[former.id], earlier = row.id, _cells(old, was, former)
+        if former.label != row.label:
+            yield Change("Tables", subject, f"was called {former.label}")
+        for column in (column for column in cells if earlier.get(column) != cells[column]):
+            history = f"was {earlier[column]}" if column in earlier else "new"
+            yield Change("Tables", subject, f"{told[column]} ({history})")
+    for row in (row for row in was.rows if row.id not in matched):
+        yield Change("Tables", f"{now.label}, {row.label}", "is gone")
+    for lost in (column for column in was.columns if column.name not in labels):
+        yield Change("Tables", now.label, f"has no column {lost.label} any more")
     if list(matched) != [id for id in was.ids if id in matched]:
         yield Change("Tables", now.label, "has its rows in another order")
 
 
-def _without_echoes(found: Iterable[Change]) -> Iterator[Change]:
-    """A change to a roll shows again in each roll that builds on it. It is told once."""
-    told: set[str] = set()
-    echoes = []
-    for change in found:
-        if change.heading == "Rolls" and not change.summary:
-            own = [tuple(line for line in side if line not in told) for side in (change.before, change.after)]
-            told.update(change.before, change.after)
-            if not any(own):
-                echoes.append(change.subject)
-                continue
-            change = replace(change, before=own[0], after=own[1])
-        yield change
-    if echoes:
-        yield Change("Rolls", "Changed in the same way", ", ".join(echoes))
-
-
-def _written(game: Game) -> dict[str, Named]:
-    return {name: table for name, table in game.tables.items() if table.origin == "table"}
-
-
 def changes(old: Game, new: Game, outcomes: Iterable[Outcome]) -> list[Change]:
-    renamed = {
-        o.name: o.into[0] for o in outcomes if len(o.into) == 1 and not o.worked_out and "=" not in o.name
-    }
+    moves = (o for o in outcomes if len(o.into) == 1 and not o.worked_out and "=" not in o.name)
+    renamed = {move.name: move.into[0] for move in moves}
     renamed |= {name.partition(".")[0]: into.partition(".")[0] for name, into in renamed.items()}
-    before, after = _written(old), _written(new)
+    before, after = ({n: t for n, t in game.tables.items() if t.origin == "table"} for game in (old, new))
     found = [Change("Tables", table.label, "is new") for name, table in after.items() if name not in before]
-    found += [change for name in after if name in before for change in _table(old, new, name)]
+    found += [
+        change for name in after if name in before for change in _table(English(old), English(new), name)
+    ]
     found += [Change("Tables", table.label, "is gone") for name, table in before.items() if name not in after]
-    return [*found, *_without_echoes(_declarations(old, new, renamed))]
+    return [*found, *_declarations(old, new, renamed)]

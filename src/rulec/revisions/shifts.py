@@ -7,9 +7,10 @@ from itertools import islice
 
 from ..engine import Engine
 from ..model import (
+    Ask,
     Axis,
     Call,
-    Expr,
+    Field,
     Game,
     OddsTable,
     Option,
@@ -18,6 +19,7 @@ from ..model import (
     Roll,
     Settings,
     all_steps,
+    expressions_of,
 )
 from ..probability import Budget, Calculator, Odds, TooMuchWorkError, default_table, is_measurable, swept
 from .stored import Outcome
@@ -61,34 +63,33 @@ class Shifts:
     too_hard: tuple[str, ...]  # the rolls that could not be compared within the budget
 
 
-def _all_it_reads(game: Game, roll: Roll) -> set[object]:
-    parts: list[object] = [
-        roll,
-        *roll.inputs,
-        *all_steps(roll.body),
-        *all_steps(roll.costs),
-        *all_steps(roll.effects),
-    ]
-    for follow_up in roll.follow_ups:
-        parts += [*follow_up.asks, *all_steps((*follow_up.offered, *follow_up.before, *follow_up.after))]
-    found: set[object] = set()
-    while parts:
-        if (part := parts.pop()) in found:
-            continue
-        found.add(part)
-        for expr in (
-            inner for held in vars(part).values() if isinstance(held, Expr) for inner in held.walk()
-        ):
-            parts += [game.rules[expr.rule]] if isinstance(expr, Call) else []
-            parts += [game.tables[expr.type.table]] if isinstance(expr.type, Option) else []
-            parts += [game.fields.get(name) or game.lists[name] for name in expr.fields if not expr.children]
+def _all_it_reads(game: Game, roll: Roll) -> dict[tuple[str, str], object]:
+    """The tables, rules, fields and lists that have a say in it."""
+    found: dict[tuple[str, str], object] = {}
+    steps = all_steps([*roll.inlined, *(step for follow_up in roll.follow_ups for step in follow_up.steps)])
+    pending = [*expressions_of(*steps), *(each.when for each in roll.follow_ups if each.when)]
+    while pending:
+        pending += (expr := pending.pop()).children
+        if isinstance(expr.type, Option):
+            found["table", expr.type.table] = game.tables[expr.type.table]
+        if isinstance(expr, Call) and ("rule", expr.rule) not in found:
+            found["rule", expr.rule] = rule = game.rules[expr.rule]
+            pending.append(rule.body)
+        elif isinstance(expr, Field) and ("field", expr.name) not in found:
+            slots = game.lists[expr.name].columns if expr.name in game.lists else (game.fields[expr.name],)
+            found["field", expr.name] = slots
+            pending += expressions_of(*map(Ask, slots))
     return found
+
+
+def _merged(settings: Settings, more: Settings) -> Settings:
+    return tuple(dict((*settings, *more)).items())
 
 
 def _situations(calculator: Calculator, roll: Roll, tables: list[OddsTable]) -> Iterator[Situation]:
     tables = tables or list(filter(None, [default_table(calculator, roll.name)]))
     shown = [
-        Situation(tuple(dict((*case.settings, *at)).items()), case.policies, (table.title, case.label))
+        Situation(_merged(case.settings, at), case.policies, (table.title, case.label))
         for table in tables
         for case in table.cases
         for at in swept(table.axes)
@@ -101,9 +102,7 @@ def _situations(calculator: Calculator, roll: Roll, tables: list[OddsTable]) -> 
         if slot.role == "input" and isinstance(slot.item, Option) and not slot.index
     ]
     yield from (Situation(base, (Policy(follow_up.name),)) for follow_up in roll.follow_ups)
-    yield from (
-        Situation(tuple(dict((*base, *at)).items())) for at in islice(swept(choices), _SITUATIONS // 3)
-    )
+    yield from (Situation(_merged(base, at)) for at in islice(swept(choices), _SITUATIONS // 3))
     yield from shown
 
 
@@ -147,9 +146,8 @@ class _Former:
     def situation(self, situation: Situation, roll: Roll) -> Situation | None:
         policies = self.policies.get(situation.table, ()) if situation.table[0] else situation.policies
         names = [policy.follow_up for policy in policies]
-        if names != [policy.follow_up for policy in situation.policies] or not {
-            f.name for f in roll.follow_ups
-        }.issuperset(names):
+        offered = {follow_up.name for follow_up in roll.follow_ups}
+        if names != [policy.follow_up for policy in situation.policies] or not offered.issuperset(names):
             return None
         return Situation(self.settings(situation.settings), policies)
 
@@ -165,11 +163,8 @@ def _compared(
 ) -> Iterator[Shift | None]:
     """The most telling shift in each situation, if it has one."""
     was, now = old.game.rolls[name], new.game.rolls[name]
-    results = [
-        key
-        for key, let in now.results.items()
-        if key in was.results and is_measurable(let) and is_measurable(was.results[key])
-    ]
+    shared = (key for key in now.results if key in was.results)
+    results = [key for key in shared if is_measurable(now.results[key]) and is_measurable(was.results[key])]
     budgets = Budget(_STEPS), Budget(_STEPS)
     for situation in situations if results else ():
         if not (earlier := former.situation(situation, was)):
@@ -193,13 +188,9 @@ def shifts(old: Engine, new: Engine, outcomes: Sequence[Outcome]) -> Shifts:
     compared: list[Shift | None] = []
     too_hard = []
     for name, roll in new.game.rolls.items():
-        was = old.game.rolls.get(name)
-        if (
-            not was
-            or roll.action
-            or roll.hidden
-            or _all_it_reads(old.game, was) == _all_it_reads(new.game, roll)
-        ):
+        if not (was := old.game.rolls.get(name)) or roll.action or roll.hidden:
+            continue
+        if was == roll and _all_it_reads(old.game, was) == _all_it_reads(new.game, roll):
             continue
         distinct = {
             (frozenset(s.settings), s.policies): s

@@ -16,28 +16,24 @@ from ..model import (
     Local,
     Number,
     Option,
+    Taken,
     Text,
     Where,
 )
 from .dice import faces_among
+from .grammar import article, is_adjective, is_plural, listed, singular, spelled, times
 from .lines import Line
-from .naming import entry, field, handed, local_label, member, symbol_die, with_arguments
+from .naming import entry, field, follow_up, handed, local_label, member, symbol_die, with_arguments
 from .shapes import bare, fixed, is_local, is_single, item_type, op_of, operands
 from .teller import CHAIN, LOOSE, NAME, OPEN, Phrase, Teller
-from .words import article, is_adjective, is_plural, listed, singular, spelled, times
 
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _WITH_NUMBER = {">=": "{} or more", "<=": "{} or less", ">": "more than {}", "<": "less than {}"}
 _WITH_NAME = {">=": "at least {}", "<=": "no more than {}", ">": "more than {}", "<": "less than {}"}
 _WITH_OPTION = {">=": "{} or later", "<=": "{} or earlier", ">": "after {}", "<": "before {}"}
-_HOW_MANY = {
-    "==": "exactly {}",
-    ">=": "at least {}",
-    "<=": "at most {}",
-    ">": "more than {}",
-    "<": "fewer than {}",
-}
+_HOW_MANY = {"==": "exactly", ">=": "at least", "<=": "at most", ">": "more than", "<": "fewer than"}
+_SOME_OR_NONE = {(">", 0): (">=", 1), ("!=", 0): (">=", 1), ("<", 1): ("==", 0), ("<=", 0): ("==", 0)}
 _AGENT = re.compile(r"(?i)(\w+[eo]r) (\w+[^s]s)")
 _STATEMENT = re.compile(r"(?i)(?:you|they|it) .*")
 
@@ -179,13 +175,10 @@ def _set_aside(teller: Teller, expr: Expr, holds: bool) -> Phrase:
 
 def _how_many(teller: Teller, items: Expr, sign: str, amount: int) -> Phrase:
     """Such as "at least two dice in the pool show 6"."""
-    sign, amount = {(">", 0): (">=", 1), ("!=", 0): (">=", 1), ("<", 1): ("==", 0), ("<=", 0): ("==", 0)}.get(
-        (sign, amount), (sign, amount)
-    )
     if sign == "!=":
         return Phrase(f"the number of {teller.members(items)} is not {amount}", OPEN)
-    quantity = "no" if (sign, amount) == ("==", 0) else _HOW_MANY[sign]
-    quantity, one = quantity.format(spelled(amount)), amount <= 1
+    quantity = "no" if (sign, amount) == ("==", 0) else f"{_HOW_MANY[sign]} {spelled(amount)}"
+    one = amount <= 1
     if isinstance(items, Where) and not isinstance(items.items, Each | Where):
         with teller.inside(items):
             said = _predicate(teller, items.condition, True, items.item, not one)
@@ -247,26 +240,25 @@ def _flag(teller: Teller, expr: Expr, holds: bool) -> Phrase:
     if isinstance(expr, Apply) and expr.op == "if":
         return Phrase(f"{teller.set_aside(expr)} {_verb('hold', False, holds)}")
     if isinstance(expr, Apply) and expr.op == "lookup" and isinstance(whole := expr.arguments[0], Field):
-        return Phrase(
-            f"{entry(teller, field(teller, whole.name, ''), expr.arguments[1])} {_be(False, holds)} marked"
-        )
+        mark = entry(teller, field(teller, whole.name, ""), expr.arguments[1])
+        return Phrase(f"{mark} {_be(False, holds)} marked")
     return Phrase(f"{teller.noun_phrase(expr)} {_be(False, holds)} marked", OPEN)
 
 
 def _compared(teller: Teller, left: Expr, sign: str, right: Expr, must: bool = False) -> Phrase:
     amount = fixed(right)
     if amount is not None and amount >= 0 and not must and sign in _OPPOSITE:
+        how, many = _SOME_OR_NONE.get((sign, amount), (sign, amount))
         if op_of(left) == "count" and not isinstance(item_type(left.children[0]), Flag):
-            return _how_many(teller, bare(left.children[0]), sign, amount)
-        if isinstance(left, Local) and (taken := teller.counters.get(left.name)):
-            if (sign, amount) in ((">", 0), ("!=", 0), (">=", 1), ("==", 0), ("<", 1)):
-                return Phrase(f"you have {'not ' * (sign in ('==', '<'))}taken {taken}")
-            if sign == ">=":
-                return Phrase(f"you have taken {taken} at least {times(amount)}")
+            return _how_many(teller, bare(left.children[0]), how, many)
+        if isinstance(left, Taken) and (how, many) == ("==", 0):
+            return Phrase(f"you have not taken {follow_up(teller, left)}")
+        if isinstance(left, Taken) and how == ">=":
+            often = "" if many == 1 else f" at least {times(many)}"
+            return Phrase(f"you have taken {follow_up(teller, left)}{often}")
     if isinstance(left, Constant) and sign in ("in", "not in"):
-        return Phrase(
-            f"{teller.phrase(left)} {_be(False, sign == 'in', must)} among {teller.part(right)}", OPEN
-        )
+        verb = _be(False, sign == "in", must)
+        return Phrase(f"{teller.phrase(left)} {verb} among {teller.part(right)}", OPEN)
     shows = isinstance(left, Apply) and left.op == "total" and is_single(left.arguments[0]) and not must
     die = left.subject if isinstance(left, Column) and left.name == "face" and not must else None
     die = die if die and isinstance(die.type, Die) else None
@@ -275,7 +267,7 @@ def _compared(teller: Teller, left: Expr, sign: str, right: Expr, must: bool = F
     plural = subject.plural and not (isinstance(left.type, Text) or shows)
     verb = _verb("show", False, holds) if shows or die else _be(plural, holds, must)
     loose = "," in subject.text and subject.level == LOOSE
-    return Phrase(f"{subject}{',' * loose} {verb} {rest}", OPEN if loose or "," in rest else NAME)
+    return Phrase(f"{subject}{',' if loose else ''} {verb} {rest}", OPEN if loose or "," in rest else NAME)
 
 
 def clause(teller: Teller, expr: Expr, holds: bool) -> Phrase:
@@ -284,8 +276,8 @@ def clause(teller: Teller, expr: Expr, holds: bool) -> Phrase:
         told = [_set_aside(teller, *part) if is_involved(part[0]) else teller.clause(*part) for part in parts]
         if all(part.level < CHAIN for part in told):
             return Phrase(listed((part.text for part in told), word), CHAIN)
-        pair = "either " * (word == "and")
-        return Phrase(f", {word} ".join(pair * (p.level == CHAIN) + p.text for p in told), LOOSE)
+        texts = (f"either {p}" if word == "and" and p.level == CHAIN else p.text for p in told)
+        return Phrase(f", {word} ".join(texts), LOOSE)
     expr, holds = parts[0]
     if compared := _comparison(expr, holds):
         return _compared(teller, *compared)

@@ -1,29 +1,15 @@
 """Pools, tables and lists: picking from them, counting them and adding them up."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from ..model import (
-    Apply,
-    Call,
-    Collection,
-    Die,
-    Each,
-    Expr,
-    Field,
-    Group,
-    Indexed,
-    Local,
-    Number,
-    Option,
-    Rank,
-    Where,
-)
+from ..model import Apply, Call, Collection, Die, Each, Expr, Field, Group, Local, Number, Option, Rank, Where
 from .conditions import relative_clause
+from .grammar import is_plural, listed, ordinal, plural, spelled
 from .naming import field, member, symbol_die
 from .shapes import bare, fixed, is_local, is_single, item_type, op_of
 from .teller import LOOSE, NAME, OPEN, Phrase, Teller
-from .words import is_plural, listed, ordinal, plural, spelled
 
 
 def _column_of_item(teller: Teller, expr: Expr, item: str) -> str | None:
@@ -51,9 +37,7 @@ def members(teller: Teller, expr: Expr, one: bool = False) -> str:
             return f"{'run' if one else 'runs'} of consecutive faces in {teller.part(pool)}"
         case Apply(_, "numbers", (low, high)):
             return f"{noun} {teller.next_letter()} from {teller.part(low)} to {teller.part(high)}"
-        case Field(Collection() | Indexed(), name) | Apply(
-            _, "take", (Apply(_, "values", (Field(_, name),)), _)
-        ):
+        case Field(_, name) | Apply(_, "take", (Apply(_, "values", (Field(_, name),)), _)):
             return f"{'entry' if one else 'entries'} in {field(teller, name)}"
         case Apply(_, "concat", parts) if all(isinstance(part, Local | Field) for part in parts):
             return f"{noun} among {listed(teller.part(part).text for part in parts)}"
@@ -91,13 +75,11 @@ def best(teller: Teller, expr: Rank) -> tuple[str, str]:
     """Which are kept, as in "two highest", and what they are ranked by, if that needs saying."""
     amount, item, end = fixed(expr.count), item_type(expr), "highest" if expr.highest else "lowest"
     labels, by = [_column_of_item(teller, key, expr.item) for key in expr.keys], ""
+    is_face = isinstance(item, Die) and labels == ["face"]
     if isinstance(item, Group) and labels == ["size", "face"]:
         end = "largest" if expr.highest else "smallest"
         by = f", with ties going to the {'higher' if expr.highest else 'lower'} face"
-    elif not (
-        len(labels) == 1
-        and (_is_itself(expr.keys[0], expr.item) or (isinstance(item, Die) and labels == ["face"]))
-    ):
+    elif len(labels) > 1 or not (is_face or _is_itself(expr.keys[0], expr.item)):
         with teller.inside(expr):
             by = f", going by {' and then by '.join(_key(teller, key, expr) for key in expr.keys)}"
     if amount is None:
@@ -113,9 +95,8 @@ def ranked(teller: Teller, expr: Rank) -> Phrase:
     (which, by), one = best(teller, expr), fixed(expr.count) == 1
     items, level = bare(expr.items), LOOSE if by else OPEN
     if isinstance(items, Each) and (label := _column_of_item(teller, items.body, items.item)):
-        return Phrase(
-            f"the {which} {teller.term(label)} among {teller.part(items.items)}{by}", level, not one
-        )
+        among = teller.part(items.items)
+        return Phrase(f"the {which} {teller.term(label)} among {among}{by}", level, not one)
     if items.throws or isinstance(item_type(expr), Number):
         return Phrase(f"the {which} of {all_of(teller, items)}{by}", level, not one)
     return Phrase(f"the {which} {members(teller, items, one)}{by}", level, not one)
@@ -127,7 +108,7 @@ def all_of(teller: Teller, expr: Expr, level: int = OPEN) -> Phrase:
     return Phrase(f"{whole} entries") if isinstance(bare(expr), Field) and not whole.plural else whole
 
 
-def _placed(teller: Teller, items: Expr, place: Expr) -> Phrase:
+def placed(teller: Teller, items: Expr, place: Expr) -> Phrase:
     match items, fixed(place):
         case Apply(Collection(Option(table)), "rows"), _:
             name = teller.named(teller.game.tables[table].label, "the", ("table", table))
@@ -147,50 +128,29 @@ def _placed(teller: Teller, items: Expr, place: Expr) -> Phrase:
 
 def counted(teller: Teller, items: Expr) -> str:
     """What follows "the number of" or "count the"."""
-    if (
-        isinstance(items, Where)
-        and is_local(items.condition, items.item)
-        and not isinstance(items.items, Each)
-    ):
-        return f"marks in {teller.part(items.items)}"
+    match items:
+        case Where(_, flags, item, test) if is_local(test, item) and not isinstance(flags, Each):
+            return f"marks in {teller.part(flags)}"
     return members(teller, items)
 
 
-def collection(teller: Teller, expr: Apply) -> Phrase | None:
-    match expr.op, expr.arguments:
-        case "rows" | "sets" | "runs" | "numbers", _:
-            return Phrase(f"the {members(teller, expr)}", NAME if expr.op == "rows" else OPEN, True)
-        case "list", (only,):
-            return teller.phrase(only)
-        case "list", values:
-            return Phrase(listed(teller.part(value).text for value in values), OPEN, True)
-        case "concat", values:
-            parts = [teller.part(value) for value in values]
-            if any(part.level > NAME for part in parts[:-1]):
-                return Phrase(", and also ".join(map(str, parts)), LOOSE, True)
-            return Phrase(f"{parts[0]} together with {listed(map(str, parts[1:]))}", OPEN, True)
-        case "count", (items,):
-            return Phrase(f"the number of {counted(teller, items)}", OPEN)
-        case "total", (Apply(_, "throw", (count, faces)) as items,):
+def joined(teller: Teller, collections: Sequence[Expr]) -> Phrase:
+    parts = [teller.part(value) for value in collections]
+    if any(part.level > NAME for part in parts[:-1]):
+        return Phrase(", and also ".join(map(str, parts)), LOOSE, True)
+    return Phrase(f"{parts[0]} together with {listed(map(str, parts[1:]))}", OPEN, True)
+
+
+def total(teller: Teller, expr: Apply) -> Phrase:
+    match expr.op, (items := expr.arguments[0]):
+        case "total", Apply(_, "throw", (count, faces)):
             dice = teller.phrase(items)
             if fixed(count) is None or fixed(faces) is None:
                 return Phrase(f"a throw of {dice}", max(OPEN, dice.level))
             return Phrase(dice.text)
-        case "total", (items,) if is_single(items):
+        case "total", _ if is_single(items):
             return teller.phrase(items)
-        case "sum", (Each(_, among, item, body),) if label := _column_of_item(teller, body, item):
+        case "sum", Each(_, among, item, body) if label := _column_of_item(teller, body, item):
             return Phrase(f"the total {teller.term(label)} of {teller.part(among)}", OPEN)
-        case "sum" | "total", (items,):
-            whole = all_of(teller, items, LOOSE)
-            return Phrase(f"the total of {whole}", max(OPEN, whole.level))
-        case "flatten", (items,):
-            return teller.phrase(items)
-        case "without", (items, others):
-            return Phrase(f"{teller.part(items)} apart from {teller.part(others)}", OPEN, True)
-        case "take", (Apply(_, "values", (Field() as numbered,)), _):
-            return teller.phrase(numbered)
-        case "take", (items, amount):
-            return Phrase(f"the first of {teller.part(items)}, as many as {teller.part(amount)}", LOOSE, True)
-        case "nth" | "item", (items, place):
-            return _placed(teller, bare(items), place)
-    return None
+    whole = all_of(teller, items, LOOSE)
+    return Phrase(f"the total of {whole}", max(OPEN, whole.level))

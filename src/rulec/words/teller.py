@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 
 from ..model import (
@@ -24,9 +25,9 @@ from ..model import (
     Where,
     is_pool,
 )
+from .grammar import capital, has_determiner, is_adjective, is_plural, ordinal, plural, sentence, singular
 from .lines import Kind, Line, Voice
 from .shapes import cases, item_type, op_of
-from .words import capital, has_determiner, is_adjective, is_plural, ordinal, plural, sentence, singular
 
 # How loosely a phrase holds together, which decides where it can stand without being misread.
 NAME = 0  # "the total"
@@ -41,11 +42,11 @@ _BRACKET = re.compile(r"(?:^| )\(")
 _WORD = re.compile(r"\b[A-Z]\w*(?: [A-Z]\w*)+|(?<=[a-z,] )([^\W\d_]{2,})")
 
 
+@dataclass(slots=True)
 class Phrase:
-    __slots__ = ("level", "plural", "text")
-
-    def __init__(self, text: str, level: int = NAME, plural: bool = False) -> None:
-        self.text, self.level, self.plural = text, level, plural
+    text: str
+    level: int = NAME
+    plural: bool = False
 
     def __str__(self) -> str:
         return self.text
@@ -56,7 +57,8 @@ class Teller(ABC):
         self.game, self.voice = game, voice or Voice()
         self.labels: dict[str, str] = {}  # of the inputs, lets and parameters in scope
         self.items: dict[str, Phrase] = {}  # what a loop's item, or a list's row, is called
-        self.counters: dict[str, str] = {}  # the label of the follow-up that each one counts
+        self.follow_ups: dict[str, str] = {}  # the labels of the roll's
+        self.settable: set[str] = set()  # the roll's lets that a follow-up sets
         self.outcomes: dict[str, str] = {}  # the roll's lets, each with the label of the part that it is of
         self._asides: list[Line] = []
         self._letters = self._depth = 0
@@ -107,9 +109,8 @@ class Teller(ABC):
         return first + space + rest
 
     def term(self, label: str, opening: bool = False) -> str:
-        return self.voice.term(
-            self.voice.text(capital(self.spelled(label)) if opening else self.within(label))
-        )
+        words = capital(self.spelled(label)) if opening else self.within(label)
+        return self.voice.term(self.voice.text(words))
 
     def defined(self, label: str) -> str:
         return self.voice.defined(self.voice.text(capital(self.spelled(label))))
@@ -199,13 +200,10 @@ class Teller(ABC):
     def aside(self, type: Type, tell: Callable[[str], Line]) -> Phrase:
         """A part too involved for its sentence gets a letter, and a line of its own below."""
         kind = "amount" if isinstance(type, Number) else "condition" if isinstance(type, Flag) else "choice"
-        kind = (
-            "pool"
-            if is_pool(type)
-            else "collection"
-            if isinstance(type, Collection) and type.most > 1
-            else kind
-        )
+        if is_pool(type):
+            kind = "pool"
+        elif isinstance(type, Collection) and type.most > 1:
+            kind = "collection"
         lap, letter = divmod(self._letters, 26)
         name = f"{kind} {chr(ord('A') + letter)}{lap + 1 if lap else ''}"
         self._letters += 1

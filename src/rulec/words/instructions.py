@@ -1,25 +1,17 @@
 """Any expression as something to do, with a list wherever one sentence would be hard to follow."""
 
-from ..model import Apply, Call, Constant, Each, Expr, Field, Flag, Local, Rank, Where, is_pool
+from collections.abc import Callable
+from functools import partial
+
+from ..model import Apply, Call, Constant, Each, Expr, Field, Flag, ForEach, Local, Rank, Where, is_pool
 from .collections import all_of, best, counted, members
 from .conditions import conditional, is_involved, relative_clause
 from .dice import thrown_again
+from .grammar import capital, listed
 from .lines import Line
 from .naming import argument_lines, handed, with_arguments
-from .shapes import (
-    bare,
-    cases,
-    each_throw,
-    fixed,
-    is_loose,
-    is_single,
-    op_of,
-    ordered_terms,
-    sometimes,
-    terms,
-)
+from .shapes import bare, cases, fixed, is_loose, is_single, op_of, ordered_terms, sometimes, terms
 from .teller import CHAIN, LOOSE, OPEN, Teller
-from .words import capital, listed
 
 _MOVES = ("explode", "compound", "reroll", "total", "count")
 
@@ -41,22 +33,17 @@ def _cases(teller: Teller, expr: Expr, lead: str, verb: str) -> Line:
     (test, then), (_, otherwise) = found[:2]
     plain = all(isinstance(bare(value), Constant | Local | Field) for value in (then, otherwise))
     if test and len(found) == 2 and plain and not is_involved(test) and not isinstance(expr.type, Flag):
-        return teller.line(
-            lambda: (
-                f"{_opening(lead, verb)}{teller.phrase(then)} if {teller.clause(test)}, "
-                f"and otherwise {teller.phrase(otherwise)}"
-            )
-        )
-    heading = "go by the first of these that fits" if len(found) > 2 else "it depends"
-    return teller.line(
-        lambda: lead[:-2] if len(found) == 2 and lead.endswith(": ") else lead + heading,
-        lambda: [
-            _led(teller, "", when, True, value, verb)
-            if when
-            else instruction(teller, value, "otherwise, ", verb)
-            for when, value in found
-        ],
-    )
+        start = f"{_opening(lead, verb)}{teller.phrase(then)} if"
+        return teller.line(lambda: f"{start} {teller.clause(test)}, and otherwise {teller.phrase(otherwise)}")
+
+    def case(when: Expr | None, value: Expr) -> Line:
+        if when:
+            return _led(teller, "", when, True, value, verb)
+        return instruction(teller, value, "otherwise, ", verb)
+
+    heading = lead + ("go by the first of these that fits" if len(found) > 2 else "it depends")
+    heading = lead[:-2] if len(found) == 2 and lead.endswith(": ") else heading
+    return teller.line(lambda: heading, lambda: [case(*pair) for pair in found])
 
 
 def _opening(lead: str, verb: str) -> str:
@@ -87,20 +74,14 @@ def _needs_list(teller: Teller, expr: Expr) -> bool:
 def _sum(teller: Teller, expr: Expr, lead: str) -> Line | None:
     end: list[Line] = []
     match expr:
-        case Apply(
-            _, "min" | "max" as op, (inner, Constant(_, int(limit))) | (Constant(_, int(limit)), inner)
-        ):
+        case Apply(_, "min" | "max" as op, (inner, Constant(_, int(cap))) | (Constant(_, int(cap)), inner)):
             if not (_needs_list(teller, inner) or (inner.throws and len(terms(inner)) > 1)):
                 return None
-            expr, end = (
-                inner,
-                [Line(f"If that is {'more' if op == 'min' else 'less'} than {limit}, use {limit}.")],
-            )
+            expr = inner
+            end.append(Line(f"If that is {'more' if op == 'min' else 'less'} than {cap}, use {cap}."))
     if end or _needs_list(teller, expr):
-        return teller.line(
-            lambda: lead[:-2] if lead.endswith(": ") else f"{lead}work it out like this",
-            lambda: _terms(teller, expr) + end,
-        )
+        heading = lead[:-2] if lead.endswith(": ") else f"{lead}work it out like this"
+        return teller.line(lambda: heading, lambda: _terms(teller, expr) + end)
     match terms(expr):
         case [(1, Apply(_, "total", (Apply(_, "throw") as dice,))), *rest] if rest:
 
@@ -156,25 +137,20 @@ def _moves(teller: Teller, expr: Expr, lead: str) -> Line | None:
     )
 
 
-def _for_each(teller: Teller, each: Each, lead: str, verb: str) -> Line:
+def for_each(teller: Teller, loop: Each | ForEach, lead: str, body: Callable[[str], Line]) -> Line:
     def rest(among: str) -> Line:
-        with teller.inside(each):
-            return instruction(teller, each.body, f"{lead}for each {among}, ", verb)
+        with teller.inside(loop):
+            return body(f"{lead}for each {among}, ")
 
-    return teller.leading(lambda: members(teller, each.items, True), rest)
+    return teller.leading(lambda: members(teller, loop.items, True), rest)
 
 
 def _call(teller: Teller, call: Call, lead: str, verb: str) -> Line:
     rule = teller.game.rules[call.rule]
     name, pairs = teller.named(rule.label, "the", ("rule", rule.name)), handed(teller, call)
     if verb == "take":
-        verb = (
-            "look up"
-            if rule.kind == "threshold"
-            else "throw"
-            if is_pool(call.type) and call.throws
-            else "work out"
-        )
+        verb = "throw" if is_pool(call.type) and call.throws else "work out"
+        verb = "look up" if rule.kind == "threshold" else verb
     if len(call.arguments) == 1:
         return teller.line(lambda: f"{lead}{verb} {name} for {teller.part(call.arguments[0], LOOSE)}")
     simple = all(
@@ -187,28 +163,22 @@ def _call(teller: Teller, call: Call, lead: str, verb: str) -> Line:
 
 def _own_verb(teller: Teller, expr: Expr, lead: str) -> Line | None:
     """The idioms that bring their own verb."""
-    if each := each_throw(expr):
-        return _for_each(teller, each, lead, "take")
     match expr:
+        case Apply(_, "flatten", (Each() as each,)) if each.body.throws:
+            return for_each(teller, each, lead, partial(instruction, teller, each.body))
         case Apply(_, "throw", (count, _)):
-            return teller.line(
-                lambda: f"{lead}{'start with' if fixed(count) == 0 else 'throw'} {teller.phrase(expr)}"
-            )
+            verb = "start with" if fixed(count) == 0 else "throw"
+            return teller.line(lambda: f"{lead}{verb} {teller.phrase(expr)}")
         case Apply(_, "concat", parts) if expr.throws:
-            if all(
-                isinstance(part, Apply) and part.op == "throw" and fixed(part.arguments[0]) for part in parts
-            ):
+            if all(op_of(part) == "throw" and fixed(part.children[0]) for part in parts):
                 return teller.line(lambda: f"{lead}throw {listed(teller.part(part).text for part in parts)}")
-            return teller.line(
-                lambda: f"{lead}put these dice together",
-                lambda: [instruction(teller, part) for part in parts],
-            )
-        case Apply(_, "count", (items,)) if len(terms(expr)) == 1 and not (
-            items.throws and is_pool(items.type)
-        ):
+            heading = f"{lead}put these dice together"
+            return teller.line(lambda: heading, lambda: [instruction(teller, part) for part in parts])
+        case Apply(_, "count", (items,)) if not (terms(expr)[1:] or (items.throws and is_pool(items.type))):
             return teller.line(lambda: f"{lead}count the {counted(teller, items)}")
         case Apply(_, "sum", (Each(_, _, _, body) as each,)) if len(cases(body)) > 1:
-            return teller.line(lambda: f"{lead}start from 0", lambda: [_for_each(teller, each, "", "add")])
+            add = partial(instruction, teller, body, verb="add")
+            return teller.line(lambda: f"{lead}start from 0", lambda: [for_each(teller, each, "", add)])
         case Apply(_, "sum" | "total", (items,)) if not is_single(items) and not items.throws:
             return teller.line(lambda: f"{lead}add up {all_of(teller, items, LOOSE)}")
     return _sum(teller, expr, lead) or _moves(teller, expr, lead)
@@ -233,6 +203,6 @@ def instruction(teller: Teller, expr: Expr, lead: str = "", verb: str = "take") 
     def words() -> str:
         told = teller.phrase(expr)
         unclear = (verb == "add" and told.level > CHAIN) or (verb == "subtract" and told.level > OPEN)
-        return f"{_opening(lead, verb)}{'this much: ' * unclear}{told}"
+        return _opening(lead, verb) + (f"this much: {told}" if unclear else told.text)
 
     return teller.line(words)

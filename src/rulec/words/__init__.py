@@ -4,16 +4,30 @@
     english.slot(game.fields["level"])           # Level: a number from 1 to 10. It starts at 1.
     english.rule(game.rules["bonus"])            # Take half your level, rounded down.
     with english.about(roll):                    # its inputs and lets are called by their labels
-        english.steps(roll.body)
+        english.steps(roll.steps)
 
 Each gives a `Line`, or a list of them: a sentence and the items below it. `str(line)` runs these together.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..model import ROW, Assign, Expr, FollowUp, Let, List, Requirement, Roll, Row, Rule, Slot, Step, Type
+from ..model import (
+    ROW,
+    Assign,
+    Expr,
+    FollowUp,
+    List,
+    Requirement,
+    Roll,
+    Row,
+    Rule,
+    Slot,
+    Step,
+    Type,
+    all_steps,
+)
 from . import collections, conditions, instructions, naming, phrases, slots, steps
 from .lines import Kind, Line, Voice
 from .teller import Phrase, Teller
@@ -25,22 +39,16 @@ class English(Teller):
     @contextmanager
     def about(self, subject: Roll | FollowUp | List | Rule) -> Iterator[None]:
         """Brings its names into scope. A follow-up is told within its roll."""
-        outer = self.labels, self.items, self.counters, self.outcomes
-        named: list[Slot | Step] = []
+        outer = self.labels, self.items, self.follow_ups, self.settable, self.outcomes
         if isinstance(subject, Roll):
-            named = [*subject.inputs, *subject.body]
-            self.outcomes = dict.fromkeys(subject.lets, "") | {
-                step.name: use.label for use in subject.uses for step in use.steps if isinstance(step, Let)
-            }
-            self.counters = {
-                step.name: self.voice.term(self.voice.text(follow_up.label))
-                for follow_up in subject.follow_ups
-                for step in follow_up.before
-                if isinstance(step, Assign) and step.name in subject.counters
-            }
+            self.labels = steps.labels_of(subject.inlined)
+            self.follow_ups = {follow_up.name: follow_up.label for follow_up in subject.follow_ups}
+            later = all_steps(step for follow_up in subject.follow_ups for step in follow_up.steps)
+            self.settable = {step.target.name for step in later if isinstance(step, Assign)}
+            parts = {name: use.label for use in subject.uses if use.name for _, name in use.names}
+            self.outcomes = {name: parts.get(name, "") for name in subject.lets}
         elif isinstance(subject, FollowUp):
-            named = [*subject.asks, *subject.before, *subject.after]
-        self.labels = self.labels | {part.name: part.label for part in named if isinstance(part, Slot | Let)}
+            self.labels = self.labels | steps.labels_of(subject.steps)
         if owner := subject.name if isinstance(subject, List) else getattr(subject, "list", None):
             self.items = {ROW: Phrase(f"the {self.voice.text(self.noun(Row(owner)))}")}
         elif isinstance(subject, Rule) and subject.kind == "value":
@@ -50,7 +58,7 @@ class English(Teller):
         try:
             yield
         finally:
-            self.labels, self.items, self.counters, self.outcomes = outer
+            self.labels, self.items, self.follow_ups, self.settable, self.outcomes = outer
 
     def expression(self, expr: Expr, lead: str = "") -> Line:
         """`lead`, and the expression as a noun: "The higher of your level and 3."."""
@@ -74,17 +82,22 @@ class English(Teller):
     def requirement(self, requirement: Requirement) -> Line:
         return steps.requirement(self, requirement)
 
-    def step(self, step: Step) -> Line | None:
-        """None for a step that a reader needs no word of."""
+    def step(self, step: Step) -> Line:
         return steps.step_line(self, step)
 
-    def steps(self, given: Sequence[Step]) -> list[Line]:
-        """As the designer wrote them, without those that the checker made up."""
-        return [line for step in steps.as_written(given) if (line := self.step(step))]
+    def steps(self, given: Iterable[Step]) -> list[Line]:
+        return [self.step(step) for step in given]
 
-    def kind(self, type: Type) -> str:
-        """Such as "a number from 1 to 6"."""
-        return slots.kind(self, type)
+    def offer(self, follow_up: FollowUp) -> Line | None:
+        """When and how often it can be taken, unless that is always."""
+        return steps.offer(self, follow_up)
+
+    def setting(self, key: str, slot: Slot) -> str:
+        """The label for `name` or `name.entry`, such as "Score (Wits)". It is not escaped yet."""
+        label, entry = self.spelled(slot.label), key.partition(".")[2]
+        return (
+            f"{label} ({self.game.tables[slot.index].by_id[entry].label})" if slot.index and entry else label
+        )
 
     def value(self, value: Any, type: Type) -> str:
         """A cell, a default or a setting: an option by its label, a flag as "yes" or "no"."""

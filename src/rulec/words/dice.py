@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from ..model import Apply, Collection, Column, Constant, Expr, Option
-from .shapes import bare, fixed
+from .grammar import listed, spelled, times
+from .shapes import bare, fixed, op_of
 from .teller import LOOSE, NAME, OPEN, Phrase, Teller
-from .words import listed, spelled, times
 
 _NAMES_A_DIE = re.compile(r"(?i)(?<![-#])\bdie\b|^d\d+$")
 
@@ -25,11 +25,8 @@ def _kind(teller: Teller, faces: Expr) -> tuple[str, str]:
             return _kind(teller, Apply(faces.type, "list", tuple(Constant(item, value) for value in plain)))
         case Apply(_, "list", values):
             marked = _markings(teller, values)
-            return (
-                (f"a coin {marked}", f"coins {marked}")
-                if len(values) == 2
-                else (f"a die {marked}", f"dice {marked}")
-            )
+            one, several = ("a coin", "coins") if len(values) == 2 else ("a die", "dice")
+            return f"{one} {marked}", f"{several} {marked}"
         case Apply(Collection(Option(table)), "rows"):
             name = teller.named(teller.game.tables[table].label, "", ("table", table))
             return (f"a {name}", "") if _NAMES_A_DIE.search(name.text) else (f"a {name} die", f"{name} dice")
@@ -62,17 +59,15 @@ def thrown(teller: Teller, count: Expr, faces: Expr) -> Phrase:
         return Phrase("no dice", NAME, True)
     if amount is not None and sides is not None:
         return Phrase(f"a d{sides}" if amount == 1 else f"{amount}d{sides}", NAME, amount > 1)
-    match bare(count), faces:
-        case Apply(_, "dice_count", (dice,)), Apply(_, "dice_sides", (same,)) if dice == same:
+    of_sides = faces.children[0] if op_of(faces) == "dice_sides" else None
+    match bare(count):
+        case Apply(_, "dice_count", (dice,)) if dice == of_sides:
             return Phrase(f"the dice of {teller.part(dice)}", OPEN, True)
-        case Apply(_, "multiply", (repeats, Apply(_, "dice_count", (dice,)))), Apply(
-            _, "dice_sides", (same,)
-        ) if dice == same:
+        case Apply(_, "multiply", (repeats, Apply(_, "dice_count", (dice,)))) if dice == of_sides:
             return _repeated(teller, f"the dice of {teller.part(dice)}", repeats)
     one, several = _kind(teller, faces)
     if sides is not None:
-        many = teller.part(count, LOOSE)
-        return Phrase(f"as many {several} as {many}", LOOSE, True)
+        return Phrase(f"as many {several} as {teller.part(count, LOOSE)}", LOOSE, True)
     if several and amount is not None and amount > 1:
         return Phrase(f"{spelled(amount)} {several}", OPEN, True)
     return _repeated(teller, one, count)
@@ -95,9 +90,8 @@ def faces_among(teller: Teller, faces: Expr) -> str:
 def thrown_again(teller: Teller, expr: Apply) -> str:
     """What `explode`, `compound` or `reroll` has you do with a pool."""
     if expr.op == "reroll":
-        return (
-            f"reroll each die that shows {faces_among(teller, expr.arguments[1])} once, and keep its new face"
-        )
+        shows = faces_among(teller, expr.arguments[1])
+        return f"reroll each die that shows {shows} once, and keep its new face"
     _, limit, *on = expr.arguments
     shows = f"whenever a die shows {faces_among(teller, on[0]) if on else 'its top face'}"
     most = f"up to {teller.part(limit)} extra {'throw' if fixed(limit) == 1 else 'throws'} for any one die"

@@ -20,13 +20,14 @@ from ..model import (
     Option,
     Range,
     Row,
+    Taken,
     Text,
     Type,
 )
+from .grammar import has_determiner, listed, number, ranges, spaced
 from .lines import Line
 from .shapes import bare, is_single, op_of
 from .teller import CHAIN, LOOSE, NAME, OPEN, Phrase, Teller
-from .words import has_determiner, listed, number, ranges, spaced
 
 _DIE_COLUMNS = {"face": "face", "sides": "number of sides", "natural": "natural face", "extra": "extra"}
 
@@ -57,11 +58,14 @@ def local_label(teller: Teller, name: str) -> str:
 def local(teller: Teller, name: str, type: Type) -> Phrase:
     if name in teller.items:
         return teller.items[name]
-    if name in teller.counters:
-        return Phrase(f"the number of times that you have taken {teller.counters[name]}", OPEN)
     label = local_label(teller, name)
     thing, plural = teller.thing(label, type)
     return Phrase(thing if has_determiner(label) else f"the {thing}", NAME, plural)
+
+
+def follow_up(teller: Teller, taken: Taken) -> str:
+    label = teller.follow_ups.get(taken.follow_up) or spaced(taken.follow_up)
+    return teller.voice.term(teller.voice.text(label))
 
 
 def field(teller: Teller, name: str, owner: str = "your") -> Phrase:
@@ -139,18 +143,13 @@ def _goes_without_saying(parameter: str, argument: Expr, teller: Teller) -> bool
 def handed(teller: Teller, call: Call) -> list[tuple[str, Expr]]:
     """The arguments that a reader needs to be told, each with its parameter's label."""
     parameters = teller.game.rules[call.rule].parameters
-    return [
-        (spaced(parameter.name), argument)
-        for parameter, argument in zip(parameters, call.arguments, strict=True)
-        if not _goes_without_saying(parameter.name, argument, teller)
-    ]
+    pairs = zip((parameter.name for parameter in parameters), call.arguments, strict=True)
+    return [(spaced(name), value) for name, value in pairs if not _goes_without_saying(name, value, teller)]
 
 
 def with_arguments(teller: Teller, pairs: list[tuple[str, Expr]]) -> str:
-    told = [
-        f"{teller.part(value, CHAIN if len(pairs) == 1 else OPEN)} as {teller.named(label)}"
-        for label, value in pairs
-    ]
+    level = CHAIN if len(pairs) == 1 else OPEN
+    told = [f"{teller.part(value, level)} as {teller.named(label)}" for label, value in pairs]
     return f", with {listed(told)}" if told else ""
 
 

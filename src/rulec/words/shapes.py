@@ -1,6 +1,6 @@
 """Recognises the shapes of expression that have an idiom of their own."""
 
-from ..model import Apply, Collection, Constant, Each, Expr, Flag, Indexed, Local, Number, Type, Where
+from ..model import Apply, Collection, Constant, Expr, Flag, Indexed, Local, Number, Type, Where
 
 
 def op_of(expr: Expr) -> str:
@@ -19,7 +19,7 @@ def bare(expr: Expr) -> Expr:
     """Without the checks and conversions that mean nothing to a reader."""
     while isinstance(expr, Apply):
         single = expr.op in ("sum", "item") and _at_most_one(expr.arguments[0])
-        if not single and expr.op not in ("checked", "within", "convert", "current", "show", "values"):
+        if not single and expr.op not in ("checked", "within", "convert", "show", "values"):
             break
         if expr.op == "item" and fixed(expr.arguments[1]) != 1:
             break
@@ -110,12 +110,4 @@ def sometimes(expr: Expr) -> tuple[Expr, bool, Expr] | None:
             return (test, True, then) if is_nothing(otherwise) else (test, False, otherwise)
         case Apply(type, "throw", (count, faces)) if found := sometimes(count):
             return found[0], found[1], Apply(type, "throw", (found[2], faces))
-    return None
-
-
-def each_throw(expr: Expr) -> Each | None:
-    """The loop of a pool that is thrown part by part."""
-    match expr:
-        case Apply(_, "flatten", (Each() as each,)) if each.body.throws:
-            return each
     return None

@@ -1,27 +1,13 @@
 """What a field, a column, an input or an ask can hold."""
 
 from .. import limits
-from ..model import (
-    Apply,
-    Collection,
-    Constant,
-    Dice,
-    Expr,
-    Flag,
-    Number,
-    Option,
-    Row,
-    Slot,
-    Text,
-    Type,
-    is_pool,
-)
+from ..model import Apply, Constant, Dice, Expr, Flag, Number, Option, Row, Slot, Type
 from .collections import members
+from .grammar import listed, spelled
 from .lines import Line
 from .naming import field, plain
 from .shapes import bare, cases, fixed
 from .teller import CHAIN, LOOSE, Teller
-from .words import listed, spelled
 
 _TRACKS = {"boxes": "boxes", "dots": "dots", "clock": "a clock"}
 
@@ -34,24 +20,18 @@ def _range(teller: Teller, low: Expr | None, high: Expr | None) -> str:
     return "any whole number"
 
 
-def kind(teller: Teller, type: Type) -> str:
+def _kind(teller: Teller, type: Type) -> str:
+    """Of all but numbers, whose ends the slot tells."""
     match type:
-        case Number(low, high):
-            ends = (Constant(type, end) if abs(end) < limits.STORED else None for end in (low, high))
-            return _range(teller, *ends)
         case Flag():
             return "yes or no"
-        case Text():
-            return "a line of text"
         case Dice():
             return "some dice, such as 2d6"
         case Row(name):
             return f"an entry in {field(teller, name)}"
         case Option(name):
             return _options(teller, name)
-        case Collection(item):
-            return "a pool of dice" if is_pool(type) else f"several values, each {kind(teller, item)}"
-    return "a range of numbers"
+    return "a line of text"
 
 
 def _options(teller: Teller, name: str) -> str:
@@ -81,7 +61,7 @@ def _holds(teller: Teller, slot: Slot) -> str:
     if isinstance(slot.item, Number):
         track = f", marked as {_TRACKS[slot.style]}" if slot.style in _TRACKS else ""
         return _range(teller, slot.low, slot.high) + track
-    return "free text" if slot.style == "paragraph" else kind(teller, slot.item)
+    return "free text" if slot.style == "paragraph" else _kind(teller, slot.item)
 
 
 def _entries(teller: Teller, slot: Slot, table: str) -> str:
@@ -97,11 +77,7 @@ def _entries(teller: Teller, slot: Slot, table: str) -> str:
 
 def _default(teller: Teller, slot: Slot) -> str:
     is_fixed = isinstance(slot.default, Constant)
-    blank = (
-        isinstance(slot.default, Constant)
-        and slot.default.value in ("", False)
-        and not isinstance(slot.item, Number)
-    )
+    blank = isinstance(slot.default, Constant) and not (slot.default.value or isinstance(slot.item, Number))
     if slot.required or blank or (slot.choices and not is_fixed) or isinstance(slot.item, Row):
         return ""
     value = teller.part(slot.default, LOOSE)

@@ -1,9 +1,9 @@
 """Sums, products and rounding. They read from left to right, and a comma closes what stands before it."""
 
 from ..model import Apply, Expr
+from .grammar import listed
 from .shapes import bare, fixed, operands, ordered_terms, sometimes, terms
 from .teller import CHAIN, CLOSED, NAME, OPEN, Phrase, Teller
-from .words import listed
 
 ROUNDED = {
     "floor": "rounded down",
@@ -17,12 +17,14 @@ def _is_sum(expr: Expr) -> bool:
     return len(terms(expr)) > 1
 
 
-def _summed(teller: Teller, expr: Expr) -> Phrase:
+def summed(teller: Teller, expr: Expr) -> Phrase:
+    if any(sometimes(term) for _, term in terms(expr)):
+        return teller.set_aside(expr)
     (sign, first), *rest = ordered_terms(expr)
     start = teller.part(first, OPEN if sign < 0 else CLOSED)
     parts = [teller.part(term, CHAIN if _is_plain_product(term) else OPEN) for _, term in rest]
     comma = "," if any(part.level > NAME for part in [start, *parts[:-1]]) or parts[-1].level > OPEN else ""
-    text = f"{'minus ' * (sign < 0)}{start}"
+    text = f"minus {start}" if sign < 0 else start.text
     for (sign, _), part in zip(rest, parts, strict=True):
         text += f"{comma} {'plus' if sign > 0 else 'minus'} {part}"
     return Phrase(text, CLOSED if comma else CHAIN)
@@ -32,7 +34,7 @@ def _is_plain_product(expr: Expr) -> bool:
     return isinstance(expr, Apply) and expr.op == "multiply" and not any(map(_is_sum, expr.arguments))
 
 
-def _product(teller: Teller, expr: Expr) -> Phrase:
+def product(teller: Teller, expr: Expr) -> Phrase:
     factors = operands(expr, "multiply")
     factors.sort(key=lambda factor: (not _is_sum(factor), fixed(factor) is None))
     first, rest = teller.part(factors[0], CLOSED), [teller.part(factor) for factor in factors[1:]]
@@ -42,17 +44,17 @@ def _product(teller: Teller, expr: Expr) -> Phrase:
     return Phrase(joint.join(map(str, [first, *rest])), CHAIN if first.level == NAME else CLOSED)
 
 
-def _quotient(teller: Teller, top: Expr, bottom: Expr) -> Phrase:
+def quotient(teller: Teller, top: Expr, bottom: Expr) -> Phrase:
     whole, by = teller.part(top, CLOSED), fixed(bottom)
     if by in _FRACTIONS and whole.level <= OPEN:
         return Phrase(f"{_FRACTIONS[by]} {whole}", OPEN)
     if by == 2:
         return Phrase(f"{whole}, halved", CLOSED)
-    comma = "," * (whole.level > NAME)
+    comma = "," if whole.level > NAME else ""
     return Phrase(f"{whole}{comma} divided by {teller.part(bottom)}", CLOSED if comma else CHAIN)
 
 
-def _extreme(teller: Teller, expr: Apply) -> Phrase:
+def extreme(teller: Teller, expr: Apply) -> Phrase:
     values, least = operands(expr, expr.op), expr.op == "min"
     ends = [value for value in values if fixed(value) is not None]
     if len(values) == 2 and len(ends) == 1:
@@ -64,27 +66,7 @@ def _extreme(teller: Teller, expr: Apply) -> Phrase:
     return Phrase(f"the {which} of {listed(teller.part(value).text for value in values)}", OPEN)
 
 
-def arithmetic(teller: Teller, expr: Apply) -> Phrase | None:
-    if _is_sum(expr):
-        conditional = any(sometimes(term) for _, term in terms(expr))
-        return teller.set_aside(expr) if conditional else _summed(teller, expr)
-    match expr.op, expr.arguments:
-        case "multiply", _:
-            return _product(teller, expr)
-        case "divide", (top, bottom):
-            return _quotient(teller, top, bottom)
-        case "modulo", (top, bottom):
-            return Phrase(f"the remainder when {teller.part(top)} is divided by {teller.part(bottom)}", OPEN)
-        case "negate", (value,):
-            return Phrase(f"{teller.part(value)} with the sign reversed", OPEN)
-        case "abs", (value,):
-            if isinstance(gap := bare(value), Apply) and gap.op == "subtract":
-                return Phrase(
-                    f"the gap between {listed(teller.part(end).text for end in gap.arguments)}", OPEN
-                )
-            return Phrase(f"{teller.part(value)} without any minus sign", OPEN)
-        case "min" | "max", _:
-            return _extreme(teller, expr)
-        case "floor" | "ceil" | "round", (value,):
-            return Phrase(f"{teller.part(value, CLOSED)}, {ROUNDED[expr.op]}", CLOSED)
-    return None
+def size(teller: Teller, value: Expr) -> Phrase:
+    if isinstance(gap := bare(value), Apply) and gap.op == "subtract":
+        return Phrase(f"the gap between {listed(teller.part(end).text for end in gap.arguments)}", OPEN)
+    return Phrase(f"{teller.part(value)} without any minus sign", OPEN)

@@ -5,8 +5,8 @@ import pytest
 from programs import program
 from support import build
 
-from rulec.english import English, Voice
 from rulec.model import Apply, Op
+from rulec.words import English, Voice
 
 WORLD = """
 table Stat {
@@ -53,6 +53,8 @@ IDIOMS = {
     "new face to it, up to 1 extra throw for any one die.",
     "reroll(2d6, on: 1)": "Throw 2d6. Reroll each die that shows 1 once, and keep its new face.",
     "without(pool, highest(pool))": "Take the pool apart from the highest die in the pool.",
+    "cancel(pool, highest(pool))": "Take the pool, less one equal die for each die in the highest die in "
+    "the pool.",
     "nth(highest(pool, 3), 2)": "Take the second highest die in the pool.",
     "count(sets(pool) where it.size >= 2)": "Count the sets of equal faces in the "
     "pool that have a size of 2 or more.",
@@ -108,7 +110,7 @@ def test_an_expression_is_told_in_its_idiom(idioms, source):
 
 def test_every_operation_has_an_idiom_above(idioms):
     used = {part.op for value in idioms[1].values() for part in value.walk() if isinstance(part, Apply)}
-    assert set(get_args(Op)) - used == {"current", "fill"}  # these two stand only in changes and arguments
+    assert set(get_args(Op)) - used == {"fill"}  # it stands only in arguments
 
 
 def outline(line):
@@ -200,7 +202,7 @@ def test_the_designers_words_pass_through_the_voice():
     """).game
     english, roll = English(game, Loud()), game.rolls["test"]
     with english.about(roll):
-        lines = [english.slot(game.fields["kind"]), *english.steps([*roll.body, *roll.effects])]
+        lines = [english.slot(game.fields["kind"]), *english.steps(roll.steps)]
     words = " ".join(map(str, lines))
     assert "<" not in words
     assert set(re.findall(r"(\w)\[less\]", words.lower())) == set("kcaflnirtsxu")

@@ -84,6 +84,15 @@ def number(value: int | Fraction) -> str:
     return f"{float(value):.15g}" if value.denominator > 1 and 10**9 % value.denominator == 0 else str(value)
 
 
+def working(terms: Iterable[tuple[int, str, bool]]) -> str:
+    """Such as "7 (Dice) - 2 (from Load)". Each amount has its source, and whether it is just that."""
+    parts = []
+    for amount, source, direct in terms:
+        note = f" ({source})" if direct else f" (from {source})"
+        parts.append(f"{'-' if amount < 0 else '+'} {abs(amount)}{note if source else ''}")
+    return re.sub("^- ", "-", " ".join(parts).removeprefix("+ "))
+
+
 def between(low: int | None, high: int | None) -> str:
     """An end that is None, or at the limit of numbers, is open."""
     return range_in_words(*(None if end is None or abs(end) >= limits.NUMBER else end for end in (low, high)))
