@@ -12,6 +12,7 @@ nav:
   - Tutorial: tutorial.md
   - Rules:
       - The language: language.md
+      - The laws of a roll: laws.md
       - Cookbook: cookbook.md
       - Revisions: revisions.md
   - Tools:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -89,6 +90,15 @@ class Engine:
         return namespace
 
     @cached_property
+    def shipped(self) -> "Engine":
+        """The same game, run from the whole of `source`. It refuses with that module's own RuleError."""
+        engine = copy(self)
+        engine.namespace = {"__name__": self.module_name}
+        with deep_stack():
+            exec(compile(self.source, f"<{self.module_name}>", "exec"), engine.namespace)
+        return engine
+
+    @cached_property
     def _new_character(self) -> Any:
         return self.character()
 
@@ -111,9 +121,8 @@ class Engine:
         """Another character with the same values and rows, and no open roll."""
         return character._apart()
 
-    def give(self, character: Any, settings: Settings) -> None:
-        """Replaces values whatever rules that breaks. An open roll still finds its rows."""
-        changed = self.character(settings, character.to_dict())
+    def become(self, character: Any, changed: Any) -> None:
+        """Takes the values of another that has the same rows and maybe more. An open roll still finds its own."""
         for name in map(self.names.member, self.game.lists):
             rows = getattr(character, name)
             vars(changed)[name] = (*rows, *getattr(changed, name)[len(rows) :])

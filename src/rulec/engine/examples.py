@@ -55,7 +55,7 @@ def play(engine: Engine, example: Example) -> Played:
             # Before the first roll, a default that is worked out follows the fields that are given.
             givens = [earlier for earlier in events if isinstance(earlier, Given)]
             if any(isinstance(earlier, Turn) for earlier in events):
-                engine.give(character, event.settings)
+                engine.become(character, engine.character(event.settings, character.to_dict()))
             else:
                 character = engine.character(sum((given.settings for given in (*givens, event)), ()))
         elif isinstance(event, Expectation):
@@ -65,6 +65,26 @@ def play(engine: Engine, example: Example) -> Played:
         else:
             events.append(event)
     return Played(example, tuple(events))
+
+
+def replayed(engine: Engine, turns: list[Turn]) -> list[str]:
+    """How another engine of the same game differs on the turns of one example."""
+    character, opened, found = engine.character(), None, []
+    for turn in turns:
+        attempt = turn.attempt
+        engine.become(character, engine.character(saved=turn.before))
+        try:
+            if attempt.follow_up:
+                made = engine.follow_up(opened, turn.roll, attempt.name, attempt.inputs, attempt.faces)
+            else:
+                made = engine.roll(character, turn.roll, attempt.inputs, attempt.faces)
+            opened = opened if engine.game.rolls[turn.roll].action else made
+            outcome: tuple[object, ...] = None, made.results, str(made), character.to_dict()
+        except engine.namespace["RuleError"] as error:
+            outcome = str(error), None, "", character.to_dict()
+        if outcome != (wanted := (turn.refused, turn.results, turn.text, turn.after)):
+            found.append(f"{attempt.span}: the module gives {outcome}, and not {wanted}")
+    return found
 
 
 def _fail(example: Example, event: Attempt | Expectation, what: str, hint: str) -> RulesError:

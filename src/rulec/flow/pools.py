@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ..model import Apply, Call, Collection, Die, Expr, Local, Rank, Rule, Type, Where
+from ..model import THROWING, Apply, Call, Collection, Die, Each, Expr, Local, Rank, Rule, Type, Where
 
 _PICKING = ("nth", "take", "without", "cancel", "checked")
 
@@ -16,6 +16,18 @@ def picked_from(pool: Expr) -> Expr | None:
     """The pool that it picks some dice from, if that is all it does."""
     picks = isinstance(pool, Where | Rank) or (isinstance(pool, Apply) and pool.op in _PICKING)
     return pool.children[0] if picks else None
+
+
+def deciders(expr: Expr) -> frozenset[str]:
+    """The locals that have a say in which dice it throws."""
+    if not expr.throws:
+        return frozenset()
+    if (isinstance(expr, Apply) and expr.op in THROWING) or (isinstance(expr, Call) and expr.rule_throws):
+        return expr.locals
+    first, *rest = expr.children
+    guards = isinstance(expr, Each) or (isinstance(expr, Apply) and expr.op in ("if", "and", "or"))
+    guard = first.locals if guards and any(part.throws for part in rest) else frozenset()
+    return guard.union(*map(deciders, expr.children)) & expr.locals
 
 
 def sources(dice: Iterable[Expr], values: Mapping[str, Sequence[Expr]]) -> set[str]:

@@ -29,7 +29,7 @@ from ..model import (
 )
 from .chance import Chance, Line, all_lines
 from .places import Store, is_cost, overlap, spot_of
-from .pools import Joiner, sources
+from .pools import Joiner, deciders, sources
 
 
 def changes_roll(step: Step) -> bool:
@@ -185,13 +185,17 @@ class Flow:
 
     def thrown_anew(self, touched: set[str]) -> set[str]:
         """The lets that can throw dice when the roll is worked out again, once these locals have changed."""
-        altered = self.downstream(touched)
-        return {
-            name
-            for name, value in self.values.items()
-            if value.throws
-            and (not altered.isdisjoint(self.lets[name].locals) or (name in touched and self._treats(value)))
-        }
+        treated = {name for name in touched & self.values.keys() if self._treats(self.values[name])}
+        return treated | self.decided_by(touched)
+
+    def decided_by(self, names: set[str]) -> set[str]:
+        """The lets whose throws these locals have a say in."""
+        altered, found = self.downstream(names), set()
+        for name, value in self.values.items():
+            guards = self.lets[name].within[-1].locals if self.lets[name].within else frozenset()
+            if value.throws and not altered.isdisjoint(guards | deciders(value)):
+                found.add(name)
+        return found
 
     def _treats(self, expr: Expr) -> bool:
         return any(

@@ -18,6 +18,7 @@ from ...model import (
     Let,
     Local,
     Require,
+    Reroll,
     Roll,
     Step,
     When,
@@ -63,6 +64,7 @@ class _Judge:
                     self.report(step.span, message, "Add them to a pool that a `let` of the roll throws.")
             self.shared_conditions(lines)
             self.order_of_changes(follow_up)
+            self.set_before_throws(follow_up)
             for name in flow.forgotten(follow_up):
                 if not flow.values[name].throws and not is_pool(flow.values[name].type):
                     message = f"`{follow_up.name}` works out `{name}` again, and loses what it was set to"
@@ -132,6 +134,21 @@ class _Judge:
                         message = "a line above has this condition too, and changes whether it holds"
                         self.report(second.span, message, "Put both in one block: `when … { … }`.")
                     break
+
+    def set_before_throws(self, follow_up: FollowUp) -> None:
+        """To make a pool one die larger that way would throw all of it again, which is seldom what is meant."""
+        steps = list(all_steps(follow_up.steps))
+        if any(isinstance(step, Reroll) and step.dice is None for step in steps):
+            return
+        assigned = [step.target for step in steps if isinstance(step, Assign)]
+        for name in (target.name for target in assigned if not is_pool(target.type)):
+            for thrown in sorted(self.flow.decided_by({name}).difference(each.name for each in assigned))[:1]:
+                hint = (
+                    "Throw those dice whatever it is, or `add` dice in the follow-up, "
+                    "or throw everything again with `reroll`."
+                )
+                message = f"`{follow_up.name}` changes `{name}`, which decided how `{thrown}` was thrown"
+                self.report(follow_up.span, message, hint)
 
     def order_of_changes(self, follow_up: FollowUp) -> None:
         """Its own changes come before those that it redoes, which misleads if they pull apart."""

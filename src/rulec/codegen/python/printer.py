@@ -506,9 +506,8 @@ class PythonPrinter(Printer):
 
         fields = [part for part in each.walk() if isinstance(part, Field)]
         locals = [part for part in each.walk() if isinstance(part, Local) and part.name in each.locals]
-        given: list[Field | Local] = [
-            *dict.fromkeys(part for part in (*fields, *locals) if part != CHARACTER)
-        ]
+        read: list[Field | Local] = [*fields, *locals]
+        given = [part for part in dict.fromkeys(read) if part != CHARACTER]
         plain = all(isinstance(part.type, Number | Flag | Option | Indexed) for part in given)
         distinct = len({each.item, *(part.name for part in given)}) > len(given)
         nested = any(isinstance(part, Call | Loop) for child in each.children for part in child.walk())
