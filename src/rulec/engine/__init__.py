@@ -122,7 +122,7 @@ class Engine:
         return character._apart()
 
     def become(self, character: Any, changed: Any) -> None:
-        """Takes the values of another that has the same rows and maybe more. An open roll still finds its own."""
+        """Takes the values of another with the same rows and maybe more. An open roll still finds its own."""
         for name in map(self.names.member, self.game.lists):
             rows = getattr(character, name)
             vars(changed)[name] = (*rows, *getattr(changed, name)[len(rows) :])

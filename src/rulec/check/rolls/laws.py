@@ -136,7 +136,7 @@ class _Judge:
                     break
 
     def set_before_throws(self, follow_up: FollowUp) -> None:
-        """To make a pool one die larger that way would throw all of it again, which is seldom what is meant."""
+        """To make a pool larger that way would throw all of it again, which is seldom what is meant."""
         steps = list(all_steps(follow_up.steps))
         if any(isinstance(step, Reroll) and step.dice is None for step in steps):
             return
