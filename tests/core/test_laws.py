@@ -356,7 +356,7 @@ def test_the_trace_tells_terms_and_dice():
         ("roll a(n) { require n > 2 }\nroll r { use a(d6) }", "depends on them"),
         ("roll r(n = 2) { let p = (n)d6; then f { set n = n + 1 } }", "decided how"),
         (
-            "roll r(c: flag) { let a = d6; let b = d6; let p = highest(if c then a else b); then f { add d6 to p } }",
+            "roll r(c: flag) { let a = d6; let b = d6; let p = if c then highest(a) else b; then f { add d6 to p } }",
             "can't join",
         ),
         ("roll r { when true { let p = d6 } }", "can't stand in"),
