@@ -371,3 +371,9 @@ def test_the_trace_tells_terms_and_dice():
 )
 def test_what_would_go_wrong_quietly_is_an_error(text, words):
     assert words in errors(text)[0].message
+
+
+def test_a_game_may_have_a_cancel_of_its_own():
+    assert texts(
+        'rule cancel(n) = n - 1\nroll r { result t = cancel(d6) }\nexample "E" { roll r showing 4 }'
+    ) == ["T: 3"]

@@ -37,7 +37,7 @@ CASES = [
         "12..",
     ),
     ("value a = b\nvalue b = a", "a", "circle: `a` needs `b` needs `a`", "field"),
-    ("roll a { use b }\nroll b { use a }", "b", "build on itself", "third"),
+    ("roll a { use b }\nroll b { use a }", "a", "build on itself", "third"),
     ("value x = d6", "d6", "no dice are thrown in a value", "`let`"),
     ("roll r { result x = highest(d20, d20) }", "d20", "how many to keep", "highest(2d20)"),
     ("roll r { result x = highest(d20 + 5) }", "d20 + 5", "this is a number", "highest(2d20) + 5"),
@@ -79,7 +79,7 @@ CASES = [
     ("table T {\n | | hurt |\n | a | d6+1 |\n}", "d6+1", "one size", "column of its own"),
     ("list xs { n: text }\nroll r { ask x: none | xs }", "xs", "can't be options", "nth("),
     (
-        "resource hp: 0..9\nroll r { lose d6 hp; then soak { gain 3 hp } }",
+        "resource hp: 0..9\nroll r { lose d6 hp; then soak { gain 3 hp; reroll } }",
         "soak",
         "both change `hp`",
         "let amount",

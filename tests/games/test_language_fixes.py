@@ -106,7 +106,7 @@ def test_one_die_can_be_looked_for_in_a_pool(size, dice, dark_wins):
         ("roll test { result found = d6; say found }", '"You deal {damage} damage"'),
         (
             "roll test(big: flag) { result n = if big then d8 + 1 else 0; then swap { set big = true } }",
-            "some dice",
+            "decided how `n` was thrown",
         ),
         ("field damage: dice = 1d6 + 1", "a field of its own"),
         ('field box[1..3]: flag\nvalue one = box["a"]', "the number of an entry"),

@@ -10,7 +10,7 @@ from .character.tables import declare_columns, declare_inline_tables, declare_ro
 from .character.thresholds import declare_outcomes
 from .context import Context, Declaration, option, with_prose
 from .expressions.coercion import condition
-from .expressions.functions import FUNCTIONS
+from .expressions.functions import RESERVED
 from .expressions.texts import doc
 from .words import label_of
 
@@ -34,7 +34,7 @@ def _declare(context: Context, key: str, declaration: Declaration[ast.Named]) ->
         return False
     if (
         name in ("true", "false", "if", "not", "it")
-        or (isinstance(node, ast.Rule | ast.Threshold | ast.Roll) and name in FUNCTIONS)
+        or (isinstance(node, ast.Rule | ast.Threshold | ast.Roll) and name in RESERVED)
         or (isinstance(node, ast.Table | ast.Threshold) and name in KINDS)
     ):
         context.report(name, f"`{name}` has a meaning of its own", "Choose another name.")

@@ -3,9 +3,21 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ..model import THROWING, Apply, Call, Collection, Die, Each, Expr, Local, Rank, Rule, Type, Where
-
-_PICKING = ("nth", "take", "without", "cancel", "checked")
+from ..model import (
+    PICKING,
+    THROWING,
+    Apply,
+    Call,
+    Collection,
+    Die,
+    Each,
+    Expr,
+    Local,
+    Rank,
+    Rule,
+    Type,
+    Where,
+)
 
 
 def holds_dice(type: Type) -> bool:
@@ -14,7 +26,7 @@ def holds_dice(type: Type) -> bool:
 
 def picked_from(pool: Expr) -> Expr | None:
     """The pool that it picks some dice from, if that is all it does."""
-    picks = isinstance(pool, Where | Rank) or (isinstance(pool, Apply) and pool.op in _PICKING)
+    picks = isinstance(pool, Where | Rank) or (isinstance(pool, Apply) and pool.op in PICKING)
     return pool.children[0] if picks else None
 
 

@@ -35,7 +35,6 @@ from .character import (
 )
 from .expressions import (
     ROLLER,
-    THROWING,
     Apply,
     Call,
     Column,
@@ -45,7 +44,6 @@ from .expressions import (
     Field,
     Local,
     Loop,
-    Op,
     Plain,
     Rank,
     Roller,
@@ -55,6 +53,7 @@ from .expressions import (
 )
 from .game import Game
 from .layout import Button, ButtonGrid, Grid, Panel, Piece, Remark, Sheet, Show
+from .operations import PICKING, POOL_FUNCTIONS, THROWING, Op
 from .rolls import FollowUp, Roll
 from .steps import (
     AddDice,
@@ -109,6 +108,8 @@ from .types import (
 __all__ = [
     "DICE",
     "FLAG",
+    "PICKING",
+    "POOL_FUNCTIONS",
     "RANGE",
     "ROLLER",
     "ROW",

@@ -7,56 +7,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
+from .operations import THROWING, Op
 from .types import Character, Type
-
-Op: TypeAlias = Literal[
-    # Numbers. An operand may be a fraction; its type tells.
-    "add", "subtract", "multiply", "negate", "abs", "min", "max", "floor", "ceil",
-    "round",  # halves go up
-    "divide",  # exact; refuses on 0
-    "modulo",  # has the sign of the right side; refuses on 0
-    "checked",  # (x): refuses a number past limits.NUMBER, or a collection past limits.COLLECTION
-    "within",  # (x, low, high, what): refuses outside low..high
-    # Flags. `and`, `or` and `if` work out no more than they need.
-    "==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "if",
-    "contains",  # (x, range or collection); a die is found by its identity
-    "range",  # (low, high)
-    # Collections
-    "numbers",  # (low, high): each whole number; refuses past limits.ITEMS
-    "list",  # (items…)
-    "rows",  # (): every option of the type's table
-    "values",  # (indexed): in row order
-    "count", "any", "all",
-    "sum",  # of numbers
-    "total",  # of the faces of dice
-    "concat",  # (collections…)
-    "flatten",  # (collection of collections)
-    "without",  # (xs, ys): the xs that are not in ys
-    "cancel",  # (pool, pool): each die of the second removes the earliest of the first that shows its face
-    "take",  # (xs, n): the first n
-    "nth",  # (xs, n): a collection of the n-th item alone, counted from 1; empty if there is none
-    "item",  # (xs, n): the n-th item; refuses if there is none
-    "sets",  # (pool): a Group for each face shown, lowest face first
-    "runs",  # (pool): a Group for each longest stretch of consecutive faces, lowest first
-    # Options, rows and dice that are not thrown yet
-    "lookup",  # (indexed, option)
-    "fill",  # (x): an Indexed with x for every row
-    "position",  # (option): from 1
-    "step",  # (option, n): n rows further, stopping at either end
-    "convert",  # (option): the option with the same id in the type's table; refuses if there is none
-    "dice_count", "dice_sides",  # ("2d6")
-    # Throwing. Each refuses past limits.DICE in one roll.
-    "throw",  # (count, faces): faces is a number of sides, or a collection of numbers or of options
-    "explode", "compound",  # (pool, limit[, on]): wave by wave; without `on`, each die's top face
-    "reroll",  # (pool, on)
-    # Text
-    "text",  # (texts…): joined; refuses past limits.TEXT
-    "show",  # (x): a number, "yes" or "no", a label, a row's title, a face, or such items with ", " between
-]  # fmt: skip
-
-THROWING = frozenset({"throw", "explode", "compound", "reroll"})
 
 # A collection is a tuple, an option its id, and a Range a tuple of (low, high) pairs.
 Plain: TypeAlias = int | bool | str | Fraction | tuple[Any, ...]

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from .character import ROW, Slot
-from .expressions import Apply, Constant, Expr, Local, Op, Taken
+from .expressions import Apply, Constant, Expr, Local, Taken
+from .operations import Op
 from .steps import (
     AddDice,
     Ask,

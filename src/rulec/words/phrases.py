@@ -1,8 +1,7 @@
 """Any expression as a noun."""
 
-from typing import assert_never
-
 from ..model import Apply, Call, Constant, Each, Expr, Field, Flag, Local, Rank, Roller, Stored, Taken, Where
+from ..model.operations import POOL_FUNCTIONS, PoolOp
 from . import arithmetic, collections, naming
 from .dice import thrown
 from .grammar import between, listed, spaced, spelled
@@ -74,8 +73,6 @@ def _applied(teller: Teller, expr: Apply) -> Phrase:
             return collections.total(teller, expr)
         case "without":
             return Phrase(f"{part(first)} apart from {part(rest[0])}", OPEN, True)
-        case "cancel":
-            return Phrase(f"{part(first)}, less one equal die for each die in {part(rest[0])}", LOOSE, True)
         case "take":
             if op_of(first) == "values" and isinstance(first.children[0], Field):
                 return teller.phrase(first)  # a numbered field, as far as it is in use
@@ -99,7 +96,8 @@ def _applied(teller: Teller, expr: Apply) -> Phrase:
         case "text":
             return naming.quoted(teller, expr)
         case _:
-            assert_never(expr.op)
+            function: PoolOp = expr.op  # mypy tells if any other operation comes this far
+            return Phrase(POOL_FUNCTIONS[function].words.format(*map(part, expr.arguments)), LOOSE, True)
 
 
 def noun_phrase(teller: Teller, expr: Expr) -> Phrase:

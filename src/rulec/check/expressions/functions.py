@@ -8,6 +8,7 @@ from typing import cast
 
 from ...model import (
     FLAG,
+    POOL_FUNCTIONS,
     Apply,
     Collection,
     Die,
@@ -56,13 +57,10 @@ FUNCTIONS = {
     "all": Function("all(test for x in xs)", "Whether the test holds for every item."),
     "join": Function("join(pool for x in xs)", "One pool or list made of several.", 1, 99),
     "without": Function("without(xs, ys)", "The xs that are not among the ys.", 2, 2),
-    "cancel": Function(
-        "cancel(a, b)", "Each die of b takes out one die of a that shows the same face.", 2, 2
-    ),
-    "sets": Function("sets(pool)", "A group for each face shown, with its `face` and `size`."),
-    "runs": Function(
-        "runs(pool)", "A group for each stretch of consecutive faces: its top `face` and `size`."
-    ),
+    **{
+        name: Function(f"{name}({', '.join(each.pools)})", each.meaning, len(each.pools), len(each.pools))
+        for name, each in POOL_FUNCTIONS.items()
+    },
     "explode": Function("explode(pool, on: 9..10, limit: 3)", "Such faces add a die.", named=("on", "limit")),
     "compound": Function(
         "compound(pool, on: 10, limit: 3)", "Such faces add to the die.", named=("on", "limit")
@@ -78,6 +76,10 @@ FUNCTIONS = {
     "step": Function("step(option, n)", "The option n rows further on, stopping at the table's ends.", 2, 2),
     "taken": Function("taken(follow_up)", "How often this roll's follow-up has been taken."),
 }
+
+
+# A game may use the name of any other function for a rule or a roll of its own, which then wins.
+RESERVED = frozenset(FUNCTIONS.keys() - POOL_FUNCTIONS.keys() | {"sets", "runs"})
 
 
 def dotted(node: Node) -> list[Word] | None:
@@ -131,7 +133,7 @@ def match_arguments(
 def check_call(node: ast.Call, scope: Scope, expected: Type | None) -> Expr:
     name = node.name
     declaration = scope.context.node_of(name)
-    if isinstance(declaration, ast.Rule | ast.Threshold | ast.Value) and name not in FUNCTIONS:
+    if isinstance(declaration, ast.Rule | ast.Threshold | ast.Value) and name not in RESERVED:
         return _call_rule(node, scope)
     if name in FUNCTIONS:
         return _call_function(node, scope, expected)
@@ -251,10 +253,12 @@ def _call_function(node: ast.Call, scope: Scope, expected: Type | None) -> Expr:
             if name == "position"
             else Apply(subject.type, op, (subject, whole(given[1], scope)))
         )
-    if name in ("sets", "runs"):
-        pool, type, die = as_pool(context, subject, at)
-        group = Group(die.face, Number(1, max(1, type.most)))
-        return Apply(Collection(group, min(1, type.fewest), type.most), op, (pool,))
+    if of_pools := POOL_FUNCTIONS.get(name):
+        pools = [as_pool(context, scope.check(each) if each is not at else subject, each) for each in given]
+        for (pool, type, _), each in zip(pools, given, strict=True):
+            if not unify(pools[0][1], type):
+                mismatch(pool, describe(pools[0][1]), each)
+        return Apply(of_pools.type(*(type for _, type, _ in pools)), op, tuple(pool for pool, _, _ in pools))
     if name == "sum" and isinstance(subject.type, Number):
         return subject
     if name == "sum":
@@ -291,12 +295,10 @@ def _of_collection(
     others = [as_collection(context, other, at)[0] for other, at in zip(others, given[1:], strict=True)]
     if name == "join":
         return concatenated([items, *others], node) if others else flattened(items, type, node)
-    if name == "cancel":
-        items, others = as_pool(context, items, given[0])[0], [as_pool(context, others[0], given[1])[0]]
     if not unify(type, others[0].type) or not isinstance(type.item, Die | Option | Number | Row):
         mismatch(others[0], describe(type), given[1])
-    if name == "without" and isinstance(type.item, Die) and not can_share_dice(items, others[0], scope):
+    if isinstance(type.item, Die) and not can_share_dice(items, others[0], scope):
         ours, theirs = (argument.span.text for argument in given)
         hint = f"To take out a die for each that shows the same face, write `cancel({ours}, {theirs})`."
         fail(name, f"no die of `{theirs}` can be in `{ours}`, so this removes nothing", hint, "cancel")
-    return Apply(replace(type, fewest=0), cast(Op, str(name)), (items, others[0]))
+    return Apply(replace(type, fewest=0), "without", (items, others[0]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...model import Apply, Call, Collection, Constant, Die, Each, Expr, Local, Rank, Type, Where
+from ...model import PICKING, Apply, Call, Collection, Constant, Die, Each, Expr, Local, Rank, Type, Where
 from ..context import Scope
 
 _UNKNOWN = "?"
@@ -78,7 +78,9 @@ def _throwers(dice: Expr, scope: Scope) -> Iterator[str]:
                     pending.append(definition)
                     if definition.throws:
                         yield name
-            case Apply(_, "without", (items, _)) | Where(_, items) | Rank(_, items):
+            case Apply(_, op, (items, *_)) if op in PICKING:
+                pending.append(items)
+            case Where(_, items) | Rank(_, items):
                 pending.append(items)
             case Each():
                 outer = (part for part in expr.walk() if isinstance(part, Local) and part.name in expr.locals)

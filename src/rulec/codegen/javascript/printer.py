@@ -13,6 +13,7 @@ from ...emit.naming import pascal
 from ...emit.printer import Binds, Code, Printer, Template, as_division, is_whole
 from ...emit.wrapping import BREAK, flat, series
 from ...model import (
+    POOL_FUNCTIONS,
     Apply,
     Call,
     Collection,
@@ -40,8 +41,8 @@ from .names import Names
 _TIGHT = (Binds.ATOM,)
 _FUNCTIONS = {
     **{op: f"Math.{op}" for op in ("abs", "min", "max")},
-    **{op: f"{op}Of" for op in ("sum", "total", "nth", "sets", "runs")},
-    **{"modulo": "modulo", "numbers": "eachBetween", "without": "allBut", "cancel": "cancelled"},
+    **{op: f"{op}Of" for op in ("sum", "total", "nth", *POOL_FUNCTIONS)},
+    **{"modulo": "modulo", "numbers": "eachBetween", "without": "allBut"},
     **{"take": "firstOf", "item": "itemAt", "dice_count": "countIn", "dice_sides": "sidesIn"},
 }
 _EXACT = {"add", "subtract", "multiply", "negate", "abs", "min", "max", "modulo", "checked"}

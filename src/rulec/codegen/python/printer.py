@@ -25,6 +25,7 @@ from ...core.program import is_on_character
 from ...emit.printer import Binds, Code, Printer, Template, as_division, is_whole
 from ...emit.wrapping import BREAK, chain, flat, group, series
 from ...model import (
+    POOL_FUNCTIONS,
     Apply,
     Call,
     Character,
@@ -156,12 +157,10 @@ class PythonPrinter(Printer):
         "count": calling("len"),
         "total": calling("total_of"),
         "without": calling("all_but"),
-        "cancel": calling("all_but_cancelled"),
         "take": calling("first_of"),
         "nth": calling("nth_of"),
         "item": calling("item_at"),
-        "sets": calling("sets_of"),
-        "runs": calling("runs_of"),
+        **{name: calling(f"{name}_of") for name in POOL_FUNCTIONS},
         "lookup": Template(group("{0}[", "{1}", "]"), operands=_TIGHT),
         "position": Template("{0}.position", operands=_TIGHT),
         "step": Template("{0}.stepped({rest})", operands=_TIGHT),

@@ -152,7 +152,7 @@ export function runsOf(pool) {
 }
 
 /** Each die of `by` takes out the earliest die of the pool that shows its face. @param {Pool} pool @param {Pool} by */
-export function cancelled(pool, by) {
+export function cancelOf(pool, by) {
   const sizes = new Map(setsOf(by).map(({ face, size }) => [face, size]));
   const alike = grouped(inThrownOrder(pool), (die) => die.face);
   const gone = new Set(alike.flatMap((dice) => firstOf(dice, sizes.get(dice[0].face) || 0)).map(identity));

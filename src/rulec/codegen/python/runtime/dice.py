@@ -362,7 +362,7 @@ def runs_of(pool: Pool) -> Sequence[DiceGroup]:
     return [DiceGroup(run[-1], len(run)) for run in runs]
 
 
-def all_but_cancelled(pool: Pool, by: Pool) -> Pool:
+def cancel_of(pool: Pool, by: Pool) -> Pool:
     """Each die of `by` takes out the earliest die of the pool that shows its face."""
     faces, gone = Counter(die.face for die in by), set()
     for die in sorted(pool, key=hash):
