@@ -84,7 +84,8 @@ CASES = {
           result t = a + 0 + b
           then again { reroll a + b }
         }
-        example "E" { roll r showing 6, 2, 1, 3; expect t == 11; then again showing 6, 6, 1, 1, 1; expect t == 14 }
+        example "E" { roll r showing 6, 2, 1, 3; expect t == 11
+          then again showing 6, 6, 1, 1, 1; expect t == 14 }
         """,
     "3: added dice pass through a rule's filter, and join the pool that it picks from": """
         rule hits_of(dice: pool) = dice where face >= 5
@@ -122,7 +123,8 @@ CASES = {
           let pool = 2d6
           result t = sum(pool)
           then tool { ask it_is: gear; spend 1 luck; drop it_is }
-          then some { ask chosen: 0..2 of pool where face < 4; spend 1 luck; reroll without(chosen, highest(pool)) }
+          then some { ask chosen: 0..2 of pool where face < 4; spend 1 luck
+            reroll without(chosen, highest(pool)) }
         }
         example "E" { roll r showing 2, 3; then tool refused; then some([2]) refused; expect luck == 3 }
         """,
@@ -218,7 +220,8 @@ CASES = {
           then again { say "{hp}"; reroll die }
         }
         action age { lose 1 con }
-        example "E" { roll r showing 1; expect hp == 6; then again showing 6; expect hp == 9; roll age; expect hp == 8 }
+        example "E" { roll r showing 1; expect hp == 6; then again showing 6; expect hp == 9
+          roll age; expect hp == 8 }
         """,
     "10: a gain never lowers": """
         resource hp: 0..9 = 5
@@ -329,7 +332,11 @@ def test_a_follow_up_that_rolls_share_is_written_once():
 
 
 def test_the_trace_tells_terms_and_dice():
-    rules = "field might: 0..9 = 3\nroll r { let pool = explode(3d6); result t = highest(pool, 2) + might; then f { reroll lowest(pool) } }"
+    rules = """
+        field might: 0..9 = 3
+        roll r { let pool = explode(3d6); result t = highest(pool, 2) + might
+          then f { reroll lowest(pool) } }
+        """
     module = shipped(rules)
     trace = module.trace_of(module.Character().r(dice=[6, 1, 2, 4]).f(dice=[5]))
     assert [(term.amount, term.source) for term in trace.lines[0].terms] == [(11, "Pool"), (3, "Might")]
@@ -356,7 +363,8 @@ def test_the_trace_tells_terms_and_dice():
         ("roll a(n) { require n > 2 }\nroll r { use a(d6) }", "depends on them"),
         ("roll r(n = 2) { let p = (n)d6; then f { set n = n + 1 } }", "decided how"),
         (
-            "roll r(c: flag) { let a = d6; let b = d6; let p = if c then highest(a) else b; then f { add d6 to p } }",
+            "roll r(c: flag) { let a = d6; let b = d6; let p = if c then highest(a) else b\n"
+            "then f { add d6 to p } }",
             "can't join",
         ),
         ("roll r { when true { let p = d6 } }", "can't stand in"),
