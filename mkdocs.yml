@@ -23,6 +23,7 @@ nav:
       - Roll20 and the playtest page: roll20.md
       - The rulebook: rulebook.md
       - The Python engine: python.md
+      - The JavaScript engine: javascript.md
   - Inside:
       - Plugins: plugins.md
       - Architecture: architecture.md

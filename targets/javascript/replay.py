@@ -1,10 +1,12 @@
 """Plays an example's turns on the shipped module, and tells where it differs from the Python engine."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import dukpy  # type: ignore[import-untyped]
 
@@ -17,6 +19,8 @@ from .module import printed
 
 if TYPE_CHECKING:
     from rulec.build import Build
+
+_BATCH = 25
 
 
 def differences(wanted: Mapping[str, Any], found: Mapping[str, Any], where: str) -> Iterator[str]:
@@ -48,30 +52,50 @@ def loaded(build: "Build") -> Any:
     return interpreter
 
 
-def replay(build: "Build", turns: list[Turn]) -> list[str]:
+def in_batches(
+    play: Callable[["Build", list[list[Turn]]], list[list[str]]],
+) -> Callable[["Build", list[Turn]], list[str]]:
+    """Each call into dukpy ends in a garbage collection, so an example is played along with the next ones."""
+    ahead: WeakKeyDictionary[Build, dict[int, list[str]]] = WeakKeyDictionary()
+
+    def replay(build: "Build", turns: list[Turn]) -> list[str]:
+        found = ahead.setdefault(build, {})
+        if turns and id(turns[0]) not in found:
+            own = (played.turns for played in build.examples.values())
+            later = dropwhile(lambda each: [*map(id, each)] != [*map(id, turns)], filter(None, own))
+            if not (batch := list(islice(later, _BATCH))):
+                return play(build, [turns])[0]
+            found.update(zip((id(each[0]) for each in batch), play(build, batch), strict=True))
+        return found.pop(id(turns[0])) if turns else []
+
+    return replay
+
+
+def _steps(build: "Build", turns: list[Turn]) -> Iterator[dict[str, object]]:
     names, _ = printed(build)
-    steps = []
     for turn, had in zip(turns, [None, *(turn.after for turn in turns)], strict=False):
-        attempt = turn.attempt
-        answers = {names.argument(name): value for name, value in nested(attempt.inputs).items()}
-        step = {
+        attempt, name = turn.attempt, turn.attempt.name
+        answers = {names.argument(key): value for key, value in nested(attempt.inputs).items()}
+        yield {
             "before": None if turn.before == had else turn.before,
-            "method": names.follow_up(turn.roll, attempt.name)
-            if attempt.follow_up
-            else names.member(attempt.name),
+            "method": names.follow_up(turn.roll, name) if attempt.follow_up else names.member(name),
             "answers": answers | {"dice": attempt.faces},
             "isFollowUp": attempt.follow_up,
             "opens": not build.game.rolls[turn.roll].action,
         }
-        steps.append(step)
-    # As text, since only JSON.parse makes `__proto__` a key like any other.
-    code = "JSON.stringify(engine.playTurns(engine.Character, JSON.parse(dukpy.turns)))"
-    found = []
-    for turn, outcome in zip(
-        turns, json.loads(loaded(build).evaljs(code, turns=json.dumps(steps))), strict=True
-    ):
-        wanted = {"refused": turn.refused, "fields": turn.after["fields"]}
+
+
+def _compared(turns: list[Turn], outcomes: list[dict[str, Any]]) -> Iterator[str]:
+    for turn, outcome in zip(turns, outcomes, strict=True):
+        wanted: dict[str, Any] = {"refused": turn.refused, "fields": turn.after["fields"]}
         if turn.refused is None:
             wanted |= {"text": turn.text, "results": turn.results}
-        found += [f"{turn.attempt.span}: {each}" for each in differences(wanted, outcome, "in JavaScript")]
-    return found
+        yield from (f"{turn.attempt.span}: {each}" for each in differences(wanted, outcome, "in JavaScript"))
+
+
+@in_batches
+def replay(build: "Build", examples: list[list[Turn]]) -> list[list[str]]:
+    # As text, since only JSON.parse makes `__proto__` a key like any other.
+    code = "JSON.stringify(JSON.parse(dukpy.steps).map((turns) => engine.playTurns(engine.Character, turns)))"
+    played = loaded(build).evaljs(code, steps=json.dumps([list(_steps(build, turns)) for turns in examples]))
+    return [list(_compared(*pair)) for pair in zip(examples, json.loads(played), strict=True)]

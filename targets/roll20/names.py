@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
+from rulec import limits
 from rulec.emit.naming import ascii_name
 from rulec.model import Game, Option, Rule, Settings, Slot
 
@@ -11,6 +13,7 @@ _RESERVED = re.compile(
 )
 
 
+@lru_cache(maxsize=limits.FIELDS)
 def attribute(*path: str) -> str:
     """The sheet's own attributes start with `rc_`, and Roll20 takes any `repeating_` for a row."""
     name = re.sub("repeating_+", "repeating", ascii_name("_".join(path)).lower())

@@ -14,6 +14,7 @@ from ..host.readings import STRICT, Readings
 from ..host.standin import StandIn, Step
 from . import names
 from .forms import Buttons, forms
+from .schemas import schema
 
 if TYPE_CHECKING:
     from rulec.build import Build
@@ -39,6 +40,8 @@ class Player:
             (f.roll.name, f.follow_up and f.follow_up.name): f for f in forms(self.game, self.buttons)
         }
         self._rows = count(1)
+        stored = dict(zip(("fields", "lists"), schema(self.game), strict=True))
+        self._schema = json.dumps(stored, separators=(",", ":"), ensure_ascii=False)
 
     def new_row(self, list_name: str) -> str:
         """The start of its attributes' names. Its id sorts after those of earlier rows."""
@@ -59,12 +62,12 @@ class Player:
 
     def create(self, fields: Saved) -> list[Step]:
         """A character whose values are all stored, as they are once its sheet has been opened."""
-        return [("create", "Ada", {}), ("open",), *self.overwrite(self.attributes(fields))]
+        return [("create", "Ada", {"rc_schema": self._schema}), *self.overwrite(self.attributes(fields))]
 
     def overwrite(self, attributes: Mapping[str, str]) -> list[Step]:
         """Stores values whatever rules they break."""
         rows = {"_".join(name.split("_")[:3]) for name in attributes if name.startswith("repeating_")}
-        return [("seed", {**attributes, **{f"{row}_rc_kept": "{}" for row in sorted(rows)}}), ("open",)]
+        return [("seed", {**attributes, **{f"{row}_rc_kept": "{}" for row in sorted(rows)}})]
 
     def attempt(
         self, roll: Roll, follow_up: str | None, answers: Settings, dice: Iterable[tuple[int, int]]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
@@ -11,7 +12,7 @@ from rulec.engine.examples import Turn
 from rulec.model import Roll
 
 from ..host.standin import SheetError, Step
-from ..javascript.replay import differences
+from ..javascript.replay import differences, in_batches
 from .player import Player, all_as_text
 
 if TYPE_CHECKING:
@@ -60,12 +61,11 @@ def _player(build: "Build") -> Player:
         raise RulesError("this sheet is too large for the JavaScript engine that runs its examples") from None
 
 
-def replay(build: "Build", turns: list[Turn]) -> list[str]:
-    player, had = _player(build), None
-    found: list[str] = []
+def _steps(build: "Build", turns: list[Turn]) -> Iterator[tuple[Turn, list[Step]]]:
+    player, had, steps = _player(build), None, list[Step]()
     for turn in turns:
         attempt, roll, fields = turn.attempt, build.game.rolls[turn.roll], turn.before["fields"]
-        steps = player.create(fields) if had is None else _given(player, had, fields)
+        steps += player.create(fields) if had is None else _given(player, had, fields)
         had = turn.after["fields"]
         answers = dict(attempt.inputs)
         if roll.list and not attempt.follow_up and answers["row"] not in range(1, len(fields[roll.list]) + 1):
@@ -73,13 +73,28 @@ def replay(build: "Build", turns: list[Turn]) -> list[str]:
         if turn.refused:
             # The engine keeps no dice of a refused roll, so their sizes are not known.
             steps.append(("faces", [face for face in attempt.faces if isinstance(face, int) and face > 0]))
-        steps += player.attempt(
-            roll, attempt.name if attempt.follow_up else None, attempt.inputs, _dice(build, turn)
-        )
-        try:
-            outcome = player.outcome(roll, player.table.run(steps))
-        except SheetError as error:
-            return [*found, f"{attempt.span}: {error}"]
-        wanted = expected(roll, turn.made, turn.refused, had)
-        found += [f"{attempt.span}: {difference}" for difference in sheet_differences(wanted, outcome)]
+        follow_up = attempt.name if attempt.follow_up else None
+        yield turn, [*steps, *player.attempt(roll, follow_up, attempt.inputs, _dice(build, turn))]
+        steps = []
+
+
+def _play(build: "Build", examples: list[list[Turn]]) -> list[list[str]]:
+    player, found = _player(build), [list[str]() for _ in examples]
+    planned = [
+        (lines, *each) for lines, turns in zip(found, examples, strict=True) for each in _steps(build, turns)
+    ]
+    try:
+        results = iter(player.table.run(step for _, _, steps in planned for step in steps))
+    except SheetError as error:
+        if examples[1:]:
+            return [_play(build, [turns])[0] for turns in examples]
+        return [[str(error)]]
+    for lines, turn, steps in planned:
+        roll = build.game.rolls[turn.roll]
+        outcome = player.outcome(roll, list(islice(results, len(steps))))
+        wanted = expected(roll, turn.made, turn.refused, turn.after["fields"])
+        lines += [f"{turn.attempt.span}: {each}" for each in sheet_differences(wanted, outcome)]
     return found
+
+
+replay = in_batches(_play)

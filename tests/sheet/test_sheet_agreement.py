@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from programs import program
 from rulec.targets.roll20.replay import replay
 from sheet_games import everything
 from sheet_support import assert_agrees, assert_examples_replay
@@ -24,6 +25,11 @@ def test_an_example_game_agrees_on_random_play(name):
 def test_every_kind_of_control_and_effect_agrees():
     counts = assert_agrees(everything(), rolls=400, seed=2)
     assert counts["follow-up"] and counts["edit turned back"]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PROGRAMS", 8))))
+def test_a_generated_game_agrees(seed):
+    assert_agrees(program(seed)[1], rolls=30, seed=seed)
 
 
 def test_arithmetic_is_exact():

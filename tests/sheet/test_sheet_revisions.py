@@ -127,6 +127,15 @@ def test_a_roll_does_not_stay_open_under_other_rules():
     assert (table.get("rc_notice"), table.get("luck")) == ("This roll is no longer open.", "3")
 
 
+def test_a_stored_roll_that_cannot_be_worked_out_again_is_closed():
+    built = build("roll test { result total = d6; then again { reroll } }")
+    table = opened(built)
+    roll(table, "test")
+    table.seed({"rc_roll": table.get("rc_roll").replace("tray", "cup")})
+    roll(table, "test-again")
+    assert table.get("rc_notice") == "This roll is no longer open."
+
+
 def test_random_chains_of_renames_lose_nothing():
     rng = random.Random(6)
     histories = [[f"field{n}"] for n in range(5)]

@@ -138,8 +138,12 @@ export class Visit {
   get open() {
     const { stamp, name, suspended, token, about, answers } = parsed(this.resumed ? "" : this.attributes.rc_roll);
     const rule = stamp === game.stamp && suspended && game.rolls.find((each) => each.name === name);
-    if (rule)
-      this.resumed = { rule, roll: embedding.resume(this.character, rule.kind, suspended), token, about, answers };
+    try {
+      if (rule)
+        this.resumed = { rule, roll: embedding.resume(this.character, rule.kind, suspended), token, about, answers };
+    } catch {
+      // Another release of rulec has stored it, or it is damaged.
+    }
     return this.resumed;
   }
 
@@ -211,12 +215,21 @@ export class Visit {
     const { attributes, character } = this;
     /** @type {Attributes} */
     const changes = {};
+    const isPinned = attributes.rc_schema === SCHEMA_TEXT;
+    const newRows = new Set(
+      allRows(character)
+        .map(prefixOf)
+        .filter((prefix) => !attributes[`${prefix}rc_kept`]),
+    );
     for (const part of [this.shown(), this.writes, characterAttributes(character)]) {
       for (const name in part) {
-        const [, prefix = "", own] = /^(repeating_[^_]+_[^_]+_)?(rc_(?!view))?/.exec(name) || [];
-        const isPinned = attributes.rc_schema === SCHEMA_TEXT && (!prefix || attributes[`${prefix}rc_kept`]);
-        const before = name in attributes || !own || part === this.writes ? attributes[name] : "";
-        if (before !== part[name] || !(own || isPinned)) changes[prefix ? spelled(name) : name] = part[name];
+        const isSame = part[name] === attributes[name];
+        if (isSame && isPinned && !newRows.size) continue;
+        // The sheet's own messages need not be stored while they are blank.
+        const isBlank = !part[name] && !(name in attributes) && part !== this.writes;
+        const [, prefix, isOwn] = /^(repeating_[^_]+_[^_]+_)?(rc_(?!view))?/.exec(name) || [];
+        const isDue = isOwn ? !isSame && !isBlank : !isSame || !isPinned || newRows.has(prefix);
+        if (isDue) changes[spelled(name)] = part[name];
       }
     }
     if (Object.keys(changes).length) setAttrs(changes, { silent: true }, () => this.arrangeRows());

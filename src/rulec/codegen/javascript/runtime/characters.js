@@ -126,7 +126,7 @@ export class BaseCharacter extends Holder {
 
   /** @param {Holder} holder @returns {Problem[]} */
   _outOfRange(holder) {
-    return holder._cells().flatMap(({ field, at, value, unread }) => {
+    return holder._cells(true).flatMap(({ field, at, value, unread }) => {
       const message = refusalOf(() => {
         if (unread === undefined) return field.check(value, this, at);
         field.read(field.labelFor(at), unread, true);

@@ -69,6 +69,14 @@ export class Field {
     return setting(this.settings.choices, character, at);
   }
 
+  /** @param {any} value */
+  plainlyFits(value) {
+    const { low, high, choices } = this.settings;
+    return typeof value === "number"
+      ? !this.isRanged && low <= value && value <= high
+      : typeof value !== "object" && !choices;
+  }
+
   /** @param {any} value @param {Holder} character @param {Subject} at */
   check(value, character, at) {
     if (this.kind === "number") {
@@ -191,12 +199,13 @@ export class Holder {
     return this._aside.get(pathKey(name, this._aside.has(pathKey(name)) ? undefined : at));
   }
 
-  /** Each single value, and each list. */
-  _cells() {
+  /** Each single value, and each list. Those `toCheck` leave out a value that is plainly within its range. */
+  _cells(toCheck = false) {
     /** @type {Cell[]} */
     const cells = [];
     for (const field of this._schema.fields.values()) {
       const value = this._values.get(field.name);
+      if (toCheck && !this._aside.size && field.plainlyFits(value)) continue;
       if (!field.index)
         cells.push({
           field,
