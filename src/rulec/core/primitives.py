@@ -43,7 +43,6 @@ Primitive: TypeAlias = Literal[
     "cup.throw_again",  # (dice)
     "cup.throw_all_again",  # ()
     "cup.has_dice",  # ()
-    "cup.turn",  # (die, face): refuses a face that the die lacks
     "cup.turn_toward",  # (die, face): takes the nearest face, and of two the lower
     "cup.drop",  # (dice)
     # Changes. A draft is a working copy of one character, with a journal of what has been done to it.

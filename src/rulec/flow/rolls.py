@@ -183,6 +183,11 @@ class Flow:
         """A block that reads the character is redone whole, since its own lines may change what it read."""
         return next((block for block in line.within if self.store.reads(*expressions_of(block.step))), line)
 
+    def with_all_dice(self, follow_up: FollowUp) -> "FollowUpFlow":
+        """Where any dice have a say in a follow-up, also those that lie on the table."""
+        picks = {slot.name for slot in follow_up.asks if is_pool(slot.item)}
+        return FollowUpFlow(self, follow_up, self.chance.names - own_names(follow_up) | picks)
+
     def thrown_anew(self, touched: set[str]) -> set[str]:
         """The lets that can throw dice when the roll is worked out again, once these locals have changed."""
         treated = {name for name in touched & self.values.keys() if self._treats(self.values[name])}
@@ -208,14 +213,14 @@ class Flow:
 
 
 class FollowUpFlow:
-    """Here only the dice that the follow-up has yet to throw are chance. `end` is what its says go by.
+    """Here chance is the dice that the follow-up has yet to throw, and the locals that are `thrown` already.
 
-    The first `split` of its lines reach to its last change of the roll.
+    The first `split` of its lines reach to its last change of the roll. `end` is what its says go by.
     """
 
-    def __init__(self, flow: Flow, follow_up: FollowUp) -> None:
+    def __init__(self, flow: Flow, follow_up: FollowUp, thrown: frozenset[str] = frozenset()) -> None:
         self.flow, self.follow_up = flow, follow_up
-        self.end = Chance(flow.store)
+        self.end = Chance(flow.store, thrown)
         self.fresh: set[str] = set()  # the locals that new dice have a say in, once they are worked out anew
         self.set_by_dice: set[str] = set()
         steps = follow_up.steps

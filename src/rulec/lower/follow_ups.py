@@ -122,14 +122,21 @@ class FollowUpLowering:
             tuple[Line, list[Expr], Expr | None]
         ] = []  # each with its blocks' flags, and its mark
         lines = list(all_lines(self.flow.lines))
+        self.any_dice = plan.flow.with_all_dice(follow_up)
+        self.chances = {a: b.chance for a, b in zip(lines, all_lines(self.any_dice.lines), strict=True)}
         self.lines_after = {line: lines[at + 1 :] for at, line in enumerate(lines)}
-        # If dice have a say in whether a cost can be paid, the rehearsal makes the costs and no other change.
-        self.hedged = any(
-            isinstance(step := line.step, Change)
-            and is_cost(step)
-            and (line.chance.guarded or overlap([spot_of(step), *plan.store.limits(step)], line.chance.spots))
-            for line in lines
-        )
+        self.hedged = self.has_unsure_cost(lines)  # the rehearsal then makes the costs and no other change
+
+    def has_unsure_cost(self, lines: Iterable[Line]) -> bool:
+        """Whether dice, or the changes above it, have a say in whether a cost can be paid."""
+        store, written = self.plan.store, frozenset[Spot]()
+        for line in lines:
+            if isinstance(step := line.step, Change) and is_cost(step):
+                if line.chance.guarded or overlap([spot_of(step), *store.limits(step)], written):
+                    return True
+            elif isinstance(step, CharacterChange):
+                written |= store.writes(step)
+        return False
 
     def offer(self) -> Function:
         tests = tuple(self.offered.statements())
@@ -147,7 +154,7 @@ class FollowUpLowering:
             Do(Method(NOTHING, (SELF,), "offer", self.name)),
             Set((DRAFT,), self.reopen),
             *checks,
-            *([rehearsal] if self.flow.throws else []),
+            *([rehearsal] if self.flow.throws or self.hedged else []),
             Set((AGAIN,), take(DRAFT, invoke("cup.resumed", OWN_CUP, RNG, FACES))),
             Return(invoke("roll.commit", AGAIN, True, type=SELF.type)),
         )
@@ -170,11 +177,8 @@ class FollowUpLowering:
             name: Attribute(plan.types[name], AGAIN, name) for name in self.names if name in plan.types
         }
         body += self.lines(lines[split:], [])
-        ruled = self.lowerer.ruled
-        if overlap(plan.store.writes(*follow_up.steps), ruled) and not (
-            self.hedged or overlap(self.flow.end.spots, ruled)
-        ):
-            body.append(do("draft.verify", DRAFT, False))
+        if plan.checks_rules(follow_up):
+            body.append(self.in_earnest(do("draft.verify", DRAFT, False)))
         body.append(Do(Method(NOTHING, (AGAIN, DRAFT), "apply")))
         body += [do("roll.settle", AGAIN, DRAFT), *map(self.said, self.says), Return(AGAIN)]
         return Function((DRAFT, TRAY, *asks), (*self.first, *body), SELF.type)
@@ -190,6 +194,9 @@ class FollowUpLowering:
             for pool in pools
         ]
         return [Set((AGAIN,), invoke("roll.again", SELF, CUP, type=SELF.type)), *anew]
+
+    def in_earnest(self, statement: Statement) -> Statement:
+        return If(negated(_REHEARSING), (statement,)) if self.hedged else statement
 
     def variable(self, stem: str, start: Expr) -> Local:
         self.first.append(Set((made := Local(start.type, f" {stem} {len(self.first) + 1}"),), start))
@@ -221,8 +228,8 @@ class FollowUpLowering:
         return found
 
     def line(self, line: Line, read: Reading, flags: list[Expr], hidden: tuple[str, ...]) -> list[Statement]:
-        def lowered(expr: Expr, read: Reading = read, line: Line = line) -> Expr:
-            return read(self.lowerer.sited(self.lowerer.lenient(expr, line.chance), Sites(remembered=False)))
+        def lowered(expr: Expr, read: Reading = read, chance: Chance = self.chances[line]) -> Expr:
+            return read(self.lowerer.sited(self.lowerer.lenient(expr, chance), Sites(remembered=False)))
 
         step = line.step
         assert not isinstance(step, Say | Use)
@@ -237,8 +244,7 @@ class FollowUpLowering:
             case Require(condition, message):
                 return [If(negated(lowered(condition)), (Refuse(lowered(message)),))]
             case Change() | AddRow() | DropRows():
-                made = change(step, lowered, firm=False, paid=self.hedged)
-                return [If(negated(_REHEARSING), (made,))] if self.hedged else [made]
+                return [self.in_earnest(change(step, lowered, firm=False, paid=self.hedged))]
             case Assign(target, value):
                 statement = do(
                     "cup.hold" if is_pool(target.type) else "cup.keep", CUP, target.name, lowered(value)
@@ -274,15 +280,9 @@ class FollowUpLowering:
                 home = self.plan.flow.joiner.home(pool) or ""
                 return [do("cup.buy", CUP, home, lowered(dice))]
         assert isinstance(step, Turn) and isinstance(step.dice.type, Collection)
-        die, inside = Local(step.dice.type.item, step.item), replace(line, chance=line.chance.inside(step))
-        face = lowered(step.face, read.hiding(step.item), inside)
-        return [
-            For(
-                die,
-                lowered(step.dice),
-                (do("cup.turn_toward" if line.is_random else "cup.turn", CUP, die, face),),
-            )
-        ]
+        die = Local(step.dice.type.item, step.item)
+        face = lowered(step.face, read.hiding(step.item), self.chances[line].inside(step))
+        return [For(die, lowered(step.dice), (do("cup.turn_toward", CUP, die, face),))]
 
     def named(self, local: Local, value: Expr | None, line: Line) -> list[Statement]:
         later = [each.step for each in self.lines_after[line]]
@@ -313,5 +313,5 @@ class FollowUpLowering:
                 return If(value, tuple(told(inner, chance.inside(step)) for inner in step.steps))
             return do("roll.tell", AGAIN, value)
 
-        statement = told(line.step, replace(self.flow.end, guarded=line.chance.guarded))
+        statement = told(line.step, replace(self.any_dice.end, guarded=self.chances[line].guarded))
         return If(both(*flags), (statement,)) if flags else statement

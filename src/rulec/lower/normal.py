@@ -72,7 +72,8 @@ class Normaliser:
         """The dice of a change are thrown with the lets."""
         if not amount.throws:
             return amount
-        if not amount.fields or not isinstance(amount, Apply) or amount.op in ("total", "count", "sum"):
+        reads = self.lowerer.store.reads(amount)
+        if not reads or not isinstance(amount, Apply) or amount.op in ("total", "count", "sum"):
             return self.name("amount", amount)
         return amount.rebuilt(self.thrown)
 

@@ -1,6 +1,7 @@
 """What can be told about a follow-up before its asks are answered."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from ..core.nodes import CUP, DRAFT, SELF, If, Refuse, Statement, constant, invoke
 from ..flow import Line, Spot
@@ -58,6 +59,14 @@ def _has_choice(slot: Slot) -> Expr | None:
     return None
 
 
+def _unspared(line: Line) -> Line:
+    """A cost without the conditions that new dice decide: it must be affordable however they land."""
+    if not is_cost(line.step):
+        return line
+    sure = [b for b in line.within if not (isinstance(b.step, When) and b.chance.decides(b.step.condition))]
+    return replace(line, within=tuple(sure))
+
+
 class Offer:
     """`checked` are the requirements that only the offer tests. They read the character before any change."""
 
@@ -69,7 +78,7 @@ class Offer:
         self.known: list[Line] = []  # its requirements and costs that can
         self.lines = plan.flow.later[follow_up.name].lines
         altered, changed, written = plan.flow.altered(follow_up), False, frozenset[Spot]()
-        for line in all_lines(self.lines):
+        for line in map(_unspared, all_lines(self.lines)):
             step, exprs = line.step, line.expressions
             sure = not (
                 any(expr.throws for expr in exprs) or (changed and not altered.isdisjoint(line.locals))

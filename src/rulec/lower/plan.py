@@ -13,6 +13,7 @@ from ..model import (
     Assign,
     CharacterChange,
     Expr,
+    FollowUp,
     Let,
     Local,
     Require,
@@ -88,6 +89,7 @@ class Plan:
         locals = {*roll.lets, *(slot.name for slot in roll.inputs)}
         return (
             self.is_firm == base.is_firm
+            and all(slot.name in locals for slot in base.roll.inputs)
             and names.isdisjoint({*(each.name for each in own), *(locals - base.types.keys())})
             and base.types.keys().isdisjoint(each.name for each in own)
             and not any(
@@ -101,7 +103,16 @@ class Plan:
             and all(Taken.local(name) not in flow.reads - base.flow.reads for name in names)
             and all(flow.later[name].throws == base.flow.later[name].throws for name in names)
             and all(flow.forgotten(each) == base.flow.forgotten(each) for each in base.roll.follow_ups)
+            and all(self.checks_rules(each) == base.checks_rules(each) for each in base.roll.follow_ups)
         )
+
+    def checks_rules(self, follow_up: FollowUp) -> bool:
+        """Whether a follow-up is refused if its own changes, made before any redoing, break a rule."""
+        store, ruled = self.store, self.lowerer.ruled
+        if not overlap(store.writes(*follow_up.steps), ruled):
+            return False
+        redone = store.writes(*(line.step for line in self.flow.redone(follow_up)))
+        return not overlap(self.flow.with_all_dice(follow_up).end.spots | redone, ruled)
 
     def _number(self) -> None:
         """A base's changes, says and throws have the numbers that its own code has for them."""

@@ -18,7 +18,7 @@ export const sidesOf = (kind) => (typeof kind === "number" ? kind : kind.length)
 export const faceAt = (kind, place) => (typeof kind === "number" ? place : kind[place - 1]);
 
 /** @param {Kind} kind @param {any} face */
-export function hasFace(kind, face) {
+function hasFace(kind, face) {
   return typeof kind === "number" ? Number.isInteger(face) && face >= 1 && face <= kind : kind.includes(face);
 }
 
@@ -165,7 +165,10 @@ export function cancelOf(pool, by) {
  */
 export function checkPicks(label, picks, offered, low, high) {
   const keys = offered.map(identity);
-  const places = [picks].flat().map((pick) => (pick instanceof Die ? keys.indexOf(pick._key) + 1 || `${pick}` : pick));
+  let given = [picks].flat();
+  // The lowest of `pool + pool` are one die.
+  if (given.every((pick) => pick instanceof Die)) given = [...new Map(given.map((die) => [die._key, die])).values()];
+  const places = given.map((pick) => (pick instanceof Die ? keys.indexOf(pick._key) + 1 || `${pick}` : pick));
   const chosen = new Set(places.map((place) => checkWhole(`A pick for ${label}`, place, 1, offered.length)));
   if (chosen.size < places.length) refuse(`${label} picks one die twice.`);
   checkWhole(`The number of dice for ${label}`, chosen.size, low, high);

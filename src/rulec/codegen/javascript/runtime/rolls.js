@@ -122,7 +122,7 @@ export class Roll {
 
   /** @param {boolean} opens */
   _commit(opens) {
-    this._cup().source.finish();
+    this._cup().finish();
     const life = this._character()._life;
     if (this._draft) life.character._become(this._draft.character);
     if (opens) life.latest = this;

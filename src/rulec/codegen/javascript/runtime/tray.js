@@ -1,6 +1,6 @@
 // The dice of a roll as they lie on the table, for its follow-ups to change.
 
-import { Die, FaceSource, faceAt, hasFace, sidesOf, sourceOf } from "./dice.js";
+import { Die, FaceSource, faceAt, sidesOf, sourceOf } from "./dice.js";
 import { DICE, SIDES } from "./limits.js";
 import { clamp, identity, refuse, withCommas } from "./values.js";
 
@@ -32,6 +32,7 @@ export class Tray {
     this.passes = new Map();
     /** @type {Map<number, Map<string, Die>>} The throws that each die has set off. */
     this.links = new Map();
+    this.reached = new Set(); // the throws among those that this run has come to
     /** @type {Map<string, string>} Of the treatment under each key. */
     this.kinds = new Map();
     /** @type {Die[]} Those that follow-ups have thrown. */
@@ -73,8 +74,16 @@ export class Tray {
 
   /** Starts a run of the roll. A throw that it doesn't come to leaves the table. */
   begin() {
-    Object.assign(this, { earlier: this.throws, throws: new Map(), passes: new Map() });
+    Object.assign(this, { earlier: this.throws, throws: new Map(), passes: new Map(), reached: new Set() });
     this.source.restart();
+  }
+
+  /** So does a throw that a die no longer sets off, because the roll doesn't treat that die now. */
+  finish() {
+    this.source.finish();
+    for (const [serial, links] of this.links) {
+      for (const [key, later] of links) if (parseInt(key, 10) > 0 && !this.reached.has(later)) this.unlink(serial, key);
+    }
   }
 
   /** @param {number} site */
@@ -106,11 +115,18 @@ export class Tray {
 
   /** Takes away what the die has set off. @param {number} serial */
   cut(serial) {
-    for (const later of (this.links.get(serial) || []).values()) {
-      this.lost.add(later._key);
-      this.cut(later._key);
-    }
-    this.links.delete(serial);
+    for (const key of (this.links.get(serial) || new Map()).keys()) this.unlink(serial, key);
+  }
+
+  /** @param {number} serial @param {string} key */
+  unlink(serial, key) {
+    const links = new Map(this.links.get(serial) || []);
+    const later = links.get(key);
+    if (!later) return;
+    links.delete(key);
+    this.links.set(serial, links);
+    this.lost.add(later._key);
+    this.cut(later._key);
   }
 
   // ---- Throwing
@@ -150,10 +166,14 @@ export class Tray {
   /** The throw that a die sets off, if any. @param {string} key @param {Die} die */
   more(key, die) {
     const links = this.links.get(die._key) || new Map();
-    if (links.has(key)) return this.current(links.get(key));
+    if (links.has(key)) {
+      this.reached.add(links.get(key));
+      return this.current(links.get(key));
+    }
     if (this.rehearsing || this.unknown.has(die._key)) return [];
     const later = Object.assign(this.one(die.kind), { extra: true, parent: die._key });
     this.links.set(die._key, new Map(links).set(key, later));
+    this.reached.add(later);
     return [later];
   }
 
@@ -163,6 +183,7 @@ export class Tray {
    */
   treat(how, pool) {
     this.kinds.set(how.key, how.kind);
+    for (const die of pool) if (!die.isOn(how.on)) this.unlink(die._key, how.key);
     const [dice, limits] = [[...pool], pool.map(() => how.limit)];
     let wave = pool.map((die, at) => ({ die, at }));
     for (let left = how.limit; left > 0 && wave.length; left--) {
@@ -219,18 +240,15 @@ export class Tray {
     return pools.some((pool) => pool.some((die) => !this.dropped.has(die._key)));
   }
 
-  /** @param {Die} die @param {number} face */
-  turn(die, face) {
-    if (!hasFace(die.kind, face)) refuse(`A d${die.sides} can't be turned to ${face}.`);
-    if (face === die.face) return;
-    this.cut(die._key);
-    this.show(die, face, die.natural);
-  }
-
-  /** @param {Die} die @param {number} face */
+  /** Whether it still explodes is for `treat` to say. @param {Die} die @param {number} face */
   turnToward(die, face) {
     const faces = typeof die.kind === "number" ? [clamp(face, 1, die.kind)] : [...die.kind];
-    this.turn(die, faces.sort((a, b) => Math.abs(a - face) - Math.abs(b - face) || a - b)[0]);
+    const [nearest] = faces.sort((a, b) => Math.abs(a - face) - Math.abs(b - face) || a - b);
+    if (nearest === die.face) return;
+    for (const key of (this.links.get(die._key) || new Map()).keys()) {
+      if (this.kinds.get(key) !== "explode") this.unlink(die._key, key);
+    }
+    this.show(die, nearest, die.natural);
   }
 
   /** @param {Pool} dice */

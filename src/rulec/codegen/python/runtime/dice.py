@@ -376,6 +376,8 @@ def check_picks(label: str, picks: object, offered: Pool, low: int, high: int) -
     """Picked dice, or their places among those on offer, counted from 1."""
     if not isinstance(picks, list | tuple):
         picks = [picks]
+    elif all(isinstance(pick, Die) for pick in picks):  # the lowest of `pool + pool` are one die
+        picks = list(dict.fromkeys(picks))
     places = [offered.index(pick) + 1 if pick in offered else pick for pick in picks]
     chosen = {check_whole(f"A pick for {label}", place, 1, len(offered)) for place in places}
     if len(chosen) < len(places):

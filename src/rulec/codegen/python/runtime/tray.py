@@ -10,7 +10,6 @@ from typing import Any
 
 from .dice import Die, DieTreatment, HandCup, Pool
 from .options import Option
-from .values import RuleError
 
 
 class DiceTray(HandCup):
@@ -26,6 +25,7 @@ class DiceTray(HandCup):
         self.earlier: dict[tuple[int, int], Pool] = {}  # those of the run before
         self.passes: Counter[int] = Counter()
         self.links: dict[int, dict[tuple[int, int], Die]] = {}  # the throws that each die has set off
+        self.reached: set[tuple[int, tuple[int, int]]] = set()  # the links that this run has come to
         self.kinds: dict[tuple[int, int], str] = {}  # of the treatment under each key
         self.loose: list[Die] = []  # those that follow-ups have thrown
         self.versions: dict[int, tuple[Die, ...]] = {}  # for each change to a die: before it, and after
@@ -51,7 +51,15 @@ class DiceTray(HandCup):
 
     def begin(self) -> None:
         """Starts a run of the roll. A throw that it doesn't come to leaves the table."""
-        self.earlier, self.throws, self.passes = self.throws, {}, Counter()
+        self.earlier, self.throws, self.passes, self.reached = self.throws, {}, Counter(), set()
+
+    def finish(self) -> None:
+        """So does a throw that a die no longer sets off, because the roll doesn't treat that die now."""
+        super().finish()
+        for serial, links in self.links.items():
+            for key in list(links):
+                if key[0] > 0 and (serial, key) not in self.reached:
+                    self.unlink(serial, key)
 
     def key(self, site: int) -> tuple[int, int]:
         if site <= 0:
@@ -75,9 +83,13 @@ class DiceTray(HandCup):
 
     def cut(self, serial: int) -> None:
         """Takes away what the die has set off."""
-        for later in self.links.pop(serial, {}).values():
-            self.lost.add(later.serial)
-            self.cut(later.serial)
+        for key in list(self.links.get(serial, ())):
+            self.unlink(serial, key)
+
+    def unlink(self, serial: int, key: tuple[int, int]) -> None:
+        later = self.links[serial].pop(key)
+        self.lost.add(later.serial)
+        self.cut(later.serial)
 
     # ---- Throwing
 
@@ -96,6 +108,7 @@ class DiceTray(HandCup):
 
     def more(self, key: tuple[int, int], die: Die) -> Die | None:
         links = self.links.setdefault(die.serial, {})
+        self.reached.add((die.serial, key))
         if key not in links and (thrown := super().more(key, die)):
             links[key] = thrown
         return self.current(links[key]) if key in links else None
@@ -104,6 +117,9 @@ class DiceTray(HandCup):
         """Each die notes the treatment, with what is left of the limit, in case a follow-up holds it."""
         left = dict.fromkeys((die.serial for die in pool), how.limit)
         self.kinds[how.key], noted = how.kind, []
+        for die in pool:
+            if not die.is_on(how.on) and how.key in self.links.get(die.serial, ()):
+                self.unlink(die.serial, how.key)
         for die in super().treat(how, pool):
             if die.serial not in left:
                 left[die.serial] = left[die.parent] - 1
@@ -131,18 +147,16 @@ class DiceTray(HandCup):
         pools = [*self.throws.values(), *(pool for _, pool, _ in self.purchases)]
         return any(die.serial not in self.dropped for pool in pools for die in pool)
 
-    def turn(self, die: Die, face: int) -> None:
-        if face not in die.faces:
-            raise RuleError(f"A d{die.sides} can't be turned to {face}.")
-        if face != die.face:
-            self.cut(die.serial)
-            self.show(die, face, die.natural)
-
     def turn_toward(self, die: Die, face: int) -> None:
         if isinstance(die.faces, range):
-            self.turn(die, max(1, min(face, die.sides)))
+            face = max(1, min(face, die.sides))
         else:
-            self.turn(die, min(sorted(die.faces), key=lambda own: abs(own - face)))
+            face = min((abs(own - face), own) for own in die.faces)[1]
+        if face != die.face:
+            for key in list(self.links.get(die.serial, ())):
+                if self.kinds[key] != "explode":  # whether it still explodes is for `treat` to say
+                    self.unlink(die.serial, key)
+            self.show(die, face, die.natural)
 
     def drop(self, dice: Pool) -> None:
         for die in dice:
