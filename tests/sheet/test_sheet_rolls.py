@@ -44,6 +44,18 @@ def test_a_card_tells_how_a_target_was_reached():
     assert re.search(r"TN: 9 \(4 from Brains \+ Rank 3 \+ \D*2\D*\)", card.text)
 
 
+def test_a_card_calls_what_is_handed_to_another_roll_by_its_own_name():
+    built = build("""
+        roll under(tn "TN": 1..20) { result margin = tn - d20 }
+        roll duel(mine "My TN": 1..20 = 12) {
+          let a = under(mine); let b = under(10); result n = a.margin - b.margin
+        }
+    """)
+    text = roll(opened(built), "duel", [3, 4], "duel").text
+    assert "A margin: 9 (My TN 12 − 3 from Dice)" in text and "B margin: 6 (B TN 10 − 4 from Dice)" in text
+    assert "A TN" not in text
+
+
 def test_dice_that_do_not_count_are_marked():
     assert "d20 kept 17 d20 dropped 4" in roll(opened(everything()), "advantage", [4, 17]).text
     table = opened(game("surd"), THREE_DICE)

@@ -149,10 +149,17 @@ class _Explainer:
             case _:
                 yield sign, guards, expr
 
+    def is_passed_on(self, let: Let) -> bool:
+        """It is only another roll's name for a local of this one."""
+        is_same = isinstance(let.value, Local) and let.name not in self.plan.set_names
+        return bool(let.origin) and is_same and not let.result
+
     def source(self, expr: Expr) -> Expr | None:
         """A text that names what it reads."""
         label = None
         match expr:
+            case Local(_, name) if name in self.lets and self.is_passed_on(self.lets[name]):
+                return self.source(self.lets[name].value)
             case Local(_, name):
                 named = self.lets.get(name) or next(
                     (slot for slot in self.plan.roll.inputs if slot.name == name), None
@@ -221,6 +228,8 @@ class _Explainer:
             and isinstance(type, Option | Flag)
         )
         if outdone or worded or let.style == "hidden" or not (let.result or isinstance(type, Number)):
+            return None
+        if self.is_passed_on(let):
             return None
         if is_pool(type):
             return (

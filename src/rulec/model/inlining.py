@@ -88,7 +88,8 @@ class _Bringer:
     def let(self, let: Let) -> Iterator[Step]:
         use, name, value = self.use, self.names[let.name], self.given.get(let.name, let.value)
         if use.name:
-            label = f"{use.label} {let.label[0].lower()}{let.label[1:]}"
+            is_abbreviation = let.label[1:2].isupper()
+            label = f"{use.label} {let.label if is_abbreviation else let.label[0].lower() + let.label[1:]}"
             type = (use.when and or_zero(let.type)) or let.type
             let = replace(let, label=label, type=type, result=False, style="")
         if not (isinstance(value, Local) and value.name == name):  # or else it is this roll's own local
