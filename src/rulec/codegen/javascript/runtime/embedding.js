@@ -44,13 +44,16 @@ export const embedding = {
   suspend(roll, /** @type {string[]} */ fields) {
     const { character, cup, inputs } = roll._throw;
     const draft = roll._draft || new Draft(character);
-    /** @type {(one: Character, but?: Character) => unknown[][]} */
-    const values = (one, but) =>
-      fields
-        .map((name) => [name, one._values.get(name)])
-        .filter(([name, value]) => !but || but._values.get(name) !== value);
     const { source, earlier, ...tray } = cup;
-    const states = [values(character), values(draft.left, character), values(draft.character, draft.left)];
+    // Each of the character's states has only what differs from the one before.
+    const texts = new Map();
+    const states = [character, draft.left, draft.character].map(({ _values }) =>
+      fields.flatMap((name) => {
+        const [had, text] = [texts.get(name), JSON.stringify(encode(_values.get(name)))];
+        texts.set(name, text);
+        return text === had ? [] : [[name, _values.get(name)]];
+      }),
+    );
     return encode({ inputs, tray, states, journal: draft.journal, spoiled: draft.spoiled });
   },
 
