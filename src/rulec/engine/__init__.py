@@ -16,11 +16,12 @@ from ..codegen.python.runtime.dice import DiceError, Die, Plenty
 from ..codegen.python.runtime.rolls import trace_of
 from ..codegen.python.runtime.tracing import RollTrace, TracedDie
 from ..codegen.python.runtime.values import RuleError, as_text
+from ..core.nodes import MADE, invoke
 from ..core.program import Program
 from ..diagnostics import Diagnostic, RulesError
 from ..limits import deep_stack
 from ..lower import lower
-from ..model import Expr, Game, Roll, Settings, Slot
+from ..model import Expr, Game, Roll, Settings, Slot, Taken
 
 __all__ = ["DiceError", "Die", "Engine", "Plenty", "RollTrace", "RuleError", "TracedDie", "as_text", "nested"]
 
@@ -226,11 +227,11 @@ class Engine:
         """An expression that throws no dice, as a function of a character and of a roll that it made."""
         key = expr, roll.name if roll else None
         if key not in self._functions:
-            held = (
-                {name: f"roll.{self.names.attribute(roll, name)}" for name in sorted(expr.locals)}
-                if roll
-                else {}
-            )
+            held = {name: f"roll.{self.names.attribute(roll, name)}" for name in sorted(expr.locals) if roll}
+            for name in [each.name for each in roll.follow_ups] if roll else ():
+                expr = expr.substituted(
+                    {Taken.local(name): invoke("cup.taken", invoke("roll.cup", MADE), name)}
+                )
             with deep_stack():
                 code = PythonPrinter(self.names, locals=held)(expr)
                 self._functions[key] = eval(f"lambda character, roll: {code}", self.namespace)

@@ -509,7 +509,9 @@ class PythonPrinter(Printer):
         given = [part for part in dict.fromkeys(read) if part != CHARACTER]
         plain = all(isinstance(part.type, Number | Flag | Option | Indexed) for part in given)
         distinct = len({each.item, *(part.name for part in given)}) > len(given)
-        nested = any(isinstance(part, Call | Loop) for child in each.children for part in child.walk())
+        nested = any(
+            isinstance(part, Call | Loop | Throw) for child in each.children for part in child.walk()
+        )
         if self.hoisted is None or not (self.roll and plain and distinct) or nested or self.locals:
             return listed(each)
         function = self.names.own_function(f"{self.roll.name}_dice", len(self.hoisted))

@@ -312,6 +312,10 @@ class CharacterDraft(Generic[DraftOwner]):
         view.take_back(edits, by_amount=False)
         return view
 
+    def before(self, position: int, costs: bool) -> DraftOwner:
+        later = [edit for edit in self.journal if edit.position >= position and not (costs and edit.cost)]
+        return self.without(later).finished()
+
     def mark(self) -> int:
         return len(self.own)
 

@@ -92,10 +92,7 @@ class Roll:
         return self
 
     def _before(self, position: int, costs: bool) -> Any:
-        if not (draft := self._draft):
-            return self._character
-        later = [edit for edit in draft.journal if edit.position >= position and not (costs and edit.cost)]
-        return draft.without(later).finished()
+        return self._draft.before(position, costs) if self._draft else self._character
 
     def _tell(self, text: str) -> None:
         self._said += (text,)
