@@ -10,8 +10,7 @@ import pytest
 
 from rulec import RulesError
 from rulec.build import build_file, build_text
-from rulec.engine import RuleError
-from rulec.engine.runtime import dice as runtime_dice
+from rulec.engine import DiceError, Plenty, RuleError
 from rulec.plugins import Plugins
 
 ROOT = Path(__file__).parent.parent
@@ -48,10 +47,6 @@ def errors(text):
     return [diagnostic for diagnostic in caught.value.diagnostics if diagnostic.severity == "error"]
 
 
-class _NeedsDieError(Exception):
-    pass
-
-
 def enumerate_dice(play):
     """The exact chance of each thing that `play(dice)` returns, over every way that its dice can land.
 
@@ -59,24 +54,17 @@ def enumerate_dice(play):
     """
     chances = Counter()
     pending = [((), Fraction(1))]
-    land = runtime_dice.LoadedCup.land
-
-    def asking(cup, faces, symbols):
-        if not cup.given:
-            raise _NeedsDieError(faces)
-        return land(cup, faces, symbols)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(runtime_dice.LoadedCup, "land", asking)
-        while pending:
-            faces, chance = pending.pop()
-            try:
-                chances[play(list(faces))] += chance
-            except _NeedsDieError as need:
-                ways = Counter(need.args[0])
-                pending += [((*faces, face), chance * n / ways.total()) for face, n in ways.items()]
-            except RuleError as error:
-                chances["refused", str(error)] += chance
+    while pending:
+        faces, chance = pending.pop()
+        try:
+            chances[play(list(faces))] += chance
+        except DiceError as need:
+            if not need.faces:
+                raise
+            ways = Counter(need.faces)
+            pending += [((*faces, face), chance * n / ways.total()) for face, n in ways.items()]
+        except RuleError as error:
+            chances["refused", str(error)] += chance
     return dict(chances)
 
 
@@ -86,14 +74,10 @@ def enumerate_roll(built, name, inputs=(), fields=(), then=(), of=None):
     saved = engine.character(tuple(dict(fields).items())).to_dict()
 
     def play(dice):
-        made = engine.roll(
-            engine.character(saved=saved), name, tuple(dict(inputs).items()), runtime_dice.Plenty(dice)
-        )
+        made = engine.roll(engine.character(saved=saved), name, tuple(dict(inputs).items()), Plenty(dice))
         for follow_up in then:
             if follow_up in made.offers:
-                made = engine.follow_up(
-                    made, name, follow_up, (), runtime_dice.Plenty(dice[len(made.faces) :])
-                )
+                made = engine.follow_up(made, name, follow_up, (), Plenty(dice[len(made.faces) :]))
         results = {
             key: sum(value) if isinstance(value, list) else value for key, value in made.results.items()
         }

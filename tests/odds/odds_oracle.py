@@ -1,14 +1,12 @@
 """Odds by the slowest sure method: the engine plays every way that the dice can land."""
 
 from collections import Counter
-from contextlib import contextmanager, suppress
 from itertools import count
 
 from support import enumerate_dice
 
 from rulec.check import analyse_line
-from rulec.engine import Engine, RuleError
-from rulec.engine.runtime.dice import Plenty
+from rulec.engine import DiceError, Engine, Plenty, RuleError
 from rulec.probability import Calculator, is_measurable
 
 
@@ -24,34 +22,29 @@ def played(engine, roll, names, settings=(), policies=(), most=100_000):
     """The chances of the results together. A follow-up that is refused is passed over."""
     rules, plays = engine.game.rolls[roll], count()
     inputs = tuple(pair for pair in settings if pair[0].split(".")[0] in {slot.name for slot in rules.inputs})
-    fields = tuple(pair for pair in settings if pair not in inputs)
+    start = engine.character(tuple(pair for pair in settings if pair not in inputs))
 
     def play(dice):
         if next(plays) > most:
             raise TooManyWaysError
-        made = engine.roll(engine.character(fields), roll, inputs, Plenty(dice))
-        left = dice[len(made.faces) :]
+        character = engine.copy(start)
+        made = engine.roll(character, roll, inputs, Plenty(dice))
         for policy in policies:
-            before, cups = made._reopen(), []
-            with suppress(RuleError), _watching(engine, cups):
-                if not policy.condition or engine.function(policy.condition, rules)(before, made):
-                    answers = tuple((k, engine.function(v, rules)(before, made)) for k, v in policy.answers)
-                    made = engine.follow_up(made, roll, policy.follow_up, answers, Plenty(left))
-            left = cups[0].given[::-1] if cups else left
+            try:
+                if not policy.condition or engine.function(policy.condition, rules)(character, made):
+                    answers = tuple(
+                        (k, engine.function(v, rules)(character, made)) for k, v in policy.answers
+                    )
+                    made = engine.follow_up(
+                        made, roll, policy.follow_up, answers, Plenty(dice[len(made.faces) :])
+                    )
+            except DiceError:
+                raise
+            except RuleError:
+                continue
         return tuple(sum(v) if isinstance(v := made.results[name], list) else v for name in names)
 
     return enumerate_dice(play)
-
-
-@contextmanager
-def _watching(engine, cups):
-    """A follow-up that is refused has still used up its dice, which only its cup can tell."""
-    new_cup = engine.namespace["new_cup"]
-    engine.namespace["new_cup"] = lambda *given: cups.append(new_cup(*given)) or cups[-1]
-    try:
-        yield
-    finally:
-        engine.namespace["new_cup"] = new_cup
 
 
 def both_ways(engine, roll, settings=(), policies=(), most=100_000):

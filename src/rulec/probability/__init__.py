@@ -18,13 +18,12 @@ What the rules refuse is in `Odds.refusals`. Work past a `Budget(steps, progress
 which is a RulesError.
 """
 
-from .answers import Odds, percent
 from .budget import Budget, TooMuchWorkError
-from .calculator import Calculator, Question, odds, swept
-from .charts import Chart, Series, svg
-from .reachability import unreachable_outcomes
-from .sampling import sample
-from .tables import Cell, default_table, defaults_taken, is_measurable, table_odds
+from .calculator import Calculator, Question, odds, sample, swept
+from .report.charts import Chart, Series, svg
+from .report.odds import Odds, percent
+from .report.reachability import unreachable_outcomes
+from .report.tables import Cell, default_table, defaults_taken, is_measurable, table_odds
 
 __all__ = [
     "Budget",

@@ -1,23 +1,23 @@
 """Exact odds for the rolls of one game."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, TypeAlias
 
 from ..check import analyse_line
+from ..codegen.python.library import runtime_namespace
 from ..diagnostics import RulesError
 from ..engine import Engine, RuleError
-from ..engine.library import library
-from ..engine.printer import PythonPrinter, as_tuple
-from ..engine.write_rolls import RollWriter
-from ..model import ROW, Apply, Axis, Expr, Local, Number, Policy, Roll, Settings, is_pool
-from .answers import Odds, afford_fractions, in_order
+from ..limits import deep_stack
+from ..model import ROW, Apply, Axis, Character, Expr, Local, Number, Policy, Roll, Settings, is_pool
+from .algorithms.weights import tally
 from .budget import Budget
-from .graph import Graph, Scope
-from .playing import Player
-from .recording import OPAQUE
-from .solver import Solver
-from .values import Refused, sure
+from .graph.graph import Graph
+from .graph.policies import measured
+from .plan.solver import Solver
+from .playing import Play, Tally
+from .report.odds import Odds, afford_fractions, in_order
+from .values import UnsupportedError
 
 Measured: TypeAlias = str | Expr  # the name of a result, a let or an input, or an expression over those
 Saved: TypeAlias = Mapping[str, Any] | None
@@ -39,23 +39,18 @@ def swept(axes: Sequence[Axis]) -> Iterator[Settings]:
 
 
 class _RollGraph:
+    """`given` are the variables for the character and for each input."""
+
     def __init__(self, engine: Engine, roll: Roll, namespace: Mapping[str, Any]) -> None:
         self.roll, self.graph = roll, Graph(engine.names, namespace)
-        self.character = self.graph.given(OPAQUE, " character")
-        self.inputs = {slot.name: self.graph.given(slot.type, slot.name) for slot in roll.inputs}
+        self.given = [self.graph.given(type) for type in (Character(), *(slot.type for slot in roll.inputs))]
         self.solvers: dict[object, Solver] = {}
-        if roll.inputs:
-            writer, show = RollWriter(engine.names, roll), PythonPrinter(engine.names)
-            lines = ["character = self", *writer.arguments(roll.inputs, show)]
-            lines.append(f"return {as_tuple([show.locals[name] for name in self.inputs])}")
-            self.checked = self.graph.namespace[self.graph.defined(writer.signature(roll.inputs), lines)]
 
     def solver(self, measures: tuple[Expr, ...], policies: tuple[Policy, ...]) -> Solver:
         if not (solver := self.solvers.get(key := (measures, policies))):
-            scope = Scope(self.inputs, self.character, self.character)
-            solver = self.solvers[key] = Solver(
-                self.graph, lambda lowering: Player(lowering, self.roll).play(scope, policies, measures)
-            )
+            of = self.graph.program.rolls[self.roll.name]
+            solver = Solver(self.graph, lambda build: measured(build, of, self.given, policies, measures))
+            self.solvers[key] = solver
         return solver
 
 
@@ -74,36 +69,53 @@ class Question:
 
     def each(self, settings: Settings = (), budget: Budget | None = None) -> list[Odds]:
         """The odds of each measure by itself."""
-        return self._answers([[at] for at in range(len(self.measures))], False, settings, budget or Budget())
+        return self._answers(False, settings, budget or Budget())
 
     def joint(self, settings: Settings = (), budget: Budget | None = None) -> Odds:
         """The odds of the measures together, by tuples of their values."""
-        return self._answers([list(range(len(self.measures)))], True, settings, budget or Budget())[0]
+        return self._answers(True, settings, budget or Budget())[0]
 
-    def _answers(
-        self, wanted: list[list[int]], joint: bool, settings: Settings, budget: Budget
-    ) -> list[Odds]:
+    def _wanted(self, joint: bool) -> list[list[int]]:
+        places = range(len(self.measures))
+        return [list(places)] if joint else [[at] for at in places]
+
+    @deep_stack()
+    def _answers(self, joint: bool, settings: Settings, budget: Budget) -> list[Odds]:
         answers = []
         try:
             self._begin(settings, budget)
-            for some in wanted:
-                states, refused = self._solver.solve(some, budget)
+            for some in self._wanted(joint):
+                if isinstance(states := self._solver.solve(some, budget), str):
+                    raise RuleError(states)
                 afford_fractions(states, budget)
-                answers.append(Odds(in_order(states, [self.measures[at] for at in some], joint), refused))
+                answers.append(Odds(in_order(states, [self.measures[at] for at in some], joint), {}))
         except RuleError as error:
-            return [Odds({}, {str(error): 1}) for _ in wanted]
+            return [Odds({}, {str(error): 1}) for _ in self._wanted(joint)]
+        except UnsupportedError:
+            return self.played(settings, joint, lambda play: play.enumerated(budget))
         return answers
 
     def _begin(self, settings: Settings, budget: Budget) -> None:
-        roll, calculator = self._roll, self.calculator
+        calculator = self.calculator
         fields, inputs = calculator.parted(self.roll, settings)
         budget.spend(_STEPS_A_SETTING)
-        character = calculator.character(fields)
-        roll.graph.assign(roll.character, character)
-        if roll.inputs:
-            given = calculator.engine._arguments(self.roll.inputs, inputs)
-            for variable, value in zip(roll.inputs.values(), roll.checked(character, **given), strict=True):
-                roll.graph.assign(variable, value)
+        character = calculator.character(fields, self.roll.action)
+        values = calculator.engine.checked_inputs(character, self.roll, inputs) if self.roll.inputs else ()
+        for variable, value in zip(self._roll.given, (character, *values), strict=True):
+            self._roll.graph.assign(variable, value)
+
+    def played(
+        self, settings: Settings, joint: bool, how: Callable[[Play], Tally], exact: bool = True
+    ) -> list[Odds]:
+        """From rolls that the engine makes: for each measure, or if `joint` for them together."""
+        engine, (fields, inputs) = self.calculator.engine, self.calculator.parted(self.roll, settings)
+        character = engine.character(fields, self.calculator.saved)
+        states, refused = how(Play(engine, character, self.roll, inputs, self.policies, self.measures))
+        answers = []
+        for some in self._wanted(joint):
+            own = tally([(tuple([state[at] for at in some]), weight) for state, weight in states.items()])
+            answers.append(Odds(in_order(own, [self.measures[at] for at in some], joint), refused, exact))
+        return answers
 
 
 class Calculator:
@@ -119,12 +131,13 @@ class Calculator:
         # A game of nothing but rolls has no use for its generated module, which takes a while to load.
         self._bare = not (game.fields or game.lists or game.tables or game.rules or game.requirements)
         self._rolls: dict[str, _RollGraph] = {}
-        self._characters: dict[Settings, Any] = {}
+        self._characters: dict[tuple[Settings, bool], Any] = {}
 
+    @deep_stack()
     def question(self, roll: str, measures: Sequence[Measured], policies: Sequence[Policy] = ()) -> Question:
         rules = self.game.rolls[roll]
         if roll not in self._rolls:
-            namespace = library().namespace if self._bare else self.engine.namespace
+            namespace = runtime_namespace() if self._bare else self.engine.namespace
             self._rolls[roll] = _RollGraph(self.engine, rules, namespace)
         exprs = tuple([measure_of(rules, measure) for measure in measures])
         return Question(self, self._rolls[roll], exprs, tuple(policies))
@@ -159,18 +172,29 @@ class Calculator:
     def _is_column(self, key: str) -> bool:
         return key.partition(".")[0] not in self.game.fields and key not in self.game.lists
 
-    def character(self, fields: Settings) -> Any:
-        """As a roll finds it. Raises RuleError if it breaks a rule."""
+    def character(self, fields: Settings, mending: bool = False) -> Any:
+        """As a roll finds it. Raises RuleError if it breaks a rule, unless an action may be `mending` that."""
         if self._bare and not fields:
             return None
-        if fields not in self._characters:
+        if not (found := self._characters.get(key := (fields, mending))):
             if len(self._characters) >= _REMEMBERED_CHARACTERS:
                 self._characters.clear()
-            try:
-                self._characters[fields] = self.engine.character(fields, self.saved)._freeze()
-            except RuleError as error:
-                self._characters[fields] = Refused(str(error))
-        return sure(self._characters[fields])
+            found = self.engine.character(fields, self.saved)
+            self._characters[key] = found = found if mending else self.engine.frozen(found)
+        return found
+
+
+@deep_stack()
+def sample(
+    question: Question,
+    size: int,
+    settings: Settings = (),
+    joint: bool = False,
+    seed: int = 0,
+    progress: Callable[[float], None] | None = None,
+) -> list[Odds]:
+    """Makes the roll `size` times. Gives estimates for each measure, or if `joint` one for them together."""
+    return question.played(settings, joint, lambda play: play.sampled(size, seed, progress), exact=False)
 
 
 def odds(expression: str, budget: Budget | None = None) -> Odds:

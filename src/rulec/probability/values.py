@@ -1,31 +1,72 @@
-"""What the code of a variable can call, besides the engine's runtime."""
+"""The values that distributions range over, and what the code of a variable calls besides the runtime."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
-from ..engine.runtime.dice import Die, faces_of
-from ..engine.runtime.fields import Holder, Row
-from ..engine.runtime.values import AnyOf, RuleError
+from ..codegen.python.runtime.dice import Die, faces_of
+from ..codegen.python.runtime.fields import Holder
+from ..codegen.python.runtime.values import AnyOf, RuleError
 from ..limits import DICE
 
 Handfuls: TypeAlias = tuple[tuple[int, Sequence[int]], ...]  # so many dice with these faces, and so on
+SERIAL_BITS = 20  # for the dice of one throw
 
 
-class Refused(NamedTuple):
-    """Stands for a value that the rules refuse to work out. That matters only if something uses it."""
-
-    reason: str
+class UnsupportedError(Exception):
+    """The graph can't follow these rules exactly, so the engine has to play them."""
 
 
 class ReplanError(Exception):
-    """A short cut turns out not to be exact for these values.
+    """The throws in the mask `listed` must be listed after all, or the `order` of listed dice matters more."""
 
-    The throws in the mask `listed` must be listed die by die, or the `order` of listed dice matters more
-    than was assumed, or the loop `unrolled` has more items than it was written out for.
+    def __init__(self, listed: int = 0, order: bool = False) -> None:
+        self.listed, self.order = listed, order
+
+
+class RebuildError(Exception):
+    """The graph was built on an assumption that has just been given up."""
+
+
+class TrackedDie(Die):
+    """`origin` is the throw that made it or its first ancestor.
+
+    Where a follow-up needs that, `lineage` has the dice that it exploded from, and `ancestry` all that a test
+    can tell about them.
     """
 
-    def __init__(self, listed: int = 0, order: bool = False, unrolled: tuple[int, int] | None = None) -> None:
-        self.listed, self.order, self.unrolled = listed, order, unrolled
+    __slots__ = ("ancestry", "lineage", "origin")
+
+    def __init__(
+        self, serial: int, faces: Sequence[int], face: int, natural: int, extra: bool, origin: int
+    ) -> None:
+        super().__init__(serial, faces, face, natural, extra)
+        self.origin = origin
+        self.lineage: tuple[TrackedDie, ...] = ()
+        self.ancestry: Hashable = ()
+
+    def showing(self, face: int, natural: int, serial: int | None = None) -> "TrackedDie":
+        serial = self.serial if serial is None else serial
+        die = TrackedDie(serial, self.faces, face, natural, self.extra, self.origin)
+        die.lineage, die.ancestry = self.lineage, self.ancestry
+        return die
+
+    def descending_from(self, parent: "TrackedDie") -> "TrackedDie":
+        die = self.showing(self.face, self.natural)
+        die.lineage = (*parent.lineage, parent)
+        die.ancestry = len(die.lineage), frozenset([(d.face, d.natural, d.extra) for d in die.lineage])
+        return die
+
+
+def appearance(item: Any) -> Hashable:
+    """Equal for dice that only their identity and their ancestors tell apart."""
+    if type(item) is TrackedDie:
+        return item.face, item.natural, item.extra, item.faces, item.origin
+    return frozen(item)
+
+
+def likeness(item: Any) -> Hashable:
+    """Equal for dice that only their identity tells apart."""
+    return (appearance(item), item.ancestry) if type(item) is TrackedDie else frozen(item)
 
 
 def frozen(value: Any) -> Hashable:
@@ -33,14 +74,15 @@ def frozen(value: Any) -> Hashable:
     if isinstance(value, int | str):
         return value
     if isinstance(value, list | tuple):
-        if value and type(value[0]) is Die:
-            return tuple([part for d in value for part in (d.serial, d.face, d.natural, d.extra, d.faces)])
+        if value and type(value[0]) is TrackedDie:
+            return tuple(
+                [x for d in value for x in (d.serial, d.face, d.natural, d.extra, d.faces, d.ancestry)]
+            )
         return tuple(map(frozen, value))
-    if isinstance(value, Die):
-        return value.serial, value.face, value.natural, value.extra, value.faces
-    if isinstance(value, Holder):
-        stored = [frozen(vars(value)[field.attribute]) for field in value._FIELDS.values()]
-        return value._identity if isinstance(value, Row) else None, *stored
+    if isinstance(value, TrackedDie):
+        return frozen([value])
+    if isinstance(value, Holder):  # it never changes, and the method keeps its id from being used again
+        return id(value), value.__repr__
     if isinstance(value, Mapping):
         return tuple(value.items())
     return value.ranges if isinstance(value, AnyOf) else value
@@ -66,45 +108,13 @@ def opened(value: Any) -> Any:
     return value.value if type(value) is Held else value
 
 
-def sure(value: Any) -> Any:
-    if type(value) is Refused:
-        raise RuleError(value.reason)
-    return value
-
-
-def why(value: object) -> str:
-    return value.reason if type(value) is Refused else ""
-
-
-def within_dice_limit(handfuls: Handfuls) -> Handfuls:
-    if sum([count for count, _ in handfuls]) > DICE:
+def within_dice_limit(*throws: Handfuls) -> Handfuls:
+    if sum([count for some in throws for count, _ in some]) > DICE:
         raise RuleError(f"One roll can't throw more than {DICE:,} dice.")
-    return handfuls
+    return sum(throws, ())
 
 
 def handfuls(throws: Iterable[tuple[int, int | Sequence[int]]]) -> Handfuls:
-    found = []
-    for count, kind in throws:
-        if count > 0:
-            if count > DICE:
-                within_dice_limit(((count, ()),))
-            found.append((count, faces_of(kind if isinstance(kind, int) else tuple(kind))))
-    return tuple(found)
-
-
-def at_most(count: int, loop: int, bound: int) -> int:
-    if count > bound:
-        raise ReplanError(unrolled=(loop, max(count, 2 * bound)))
-    return count
-
-
-HELPERS = {
-    "_Held": Held,
-    "_Refused": Refused,
-    "_at_most": at_most,
-    "_frozen": frozen,
-    "_handfuls": handfuls,
-    "_sure": sure,
-    "_why": why,
-    "_within_dice_limit": within_dice_limit,
-}
+    return tuple(
+        [(n, faces_of(kind if isinstance(kind, int) else tuple(kind))) for n, kind in throws if n > 0]
+    )

@@ -1,0 +1,128 @@
+"""A roll as variables that are each worked out once, from earlier ones.
+
+A variable is *known* once the inputs and the character are, or else it is *random*. Equal expressions are one
+variable, unless they throw dice.
+"""
+
+from collections.abc import Hashable, Mapping
+from operator import attrgetter
+from typing import Any
+
+from ...codegen.python.names import Names
+from ...model import Constant, Expr, Type
+from ..values import frozen
+from .facts import Surveyor
+from .nodes import ITEM, Body, Variable, holds_dice
+from .printing import Compiler
+
+_NARROWING = frozenset(
+    {"where", "rank", "turn", "without", "all but", "cancel"}
+)  # their dice are the first operand's
+
+
+class Graph:
+    """`values` holds those of the known variables, as far as they have been asked for."""
+
+    def __init__(self, names: Names, namespace: Mapping[str, Any]) -> None:
+        self.names, self.program, self.engine_namespace = names, names.program, namespace
+        self.python = Compiler(names, namespace)
+        self.values = self.python.namespace
+        self.survey = Surveyor(names.program)
+        self.by_local: dict[str, Variable] = {}
+        self._variables: dict[Hashable, Variable] = {}
+        self._in_order: list[Variable] = []
+        self._keys: dict[Variable, Hashable] = {}
+
+    def reads(self, expr: Expr) -> list[Variable]:
+        return sorted([self.by_local[name] for name in expr.locals if name != ITEM], key=attrgetter("number"))
+
+    def members(self, mask: int) -> list[Variable]:
+        """In the order in which they were added."""
+        return [self._in_order[at] for at, bit in enumerate(bin(mask)[:1:-1]) if bit == "1"]
+
+    @property
+    def size(self) -> int:
+        return len(self._in_order)
+
+    def add(
+        self,
+        expr: Expr,
+        op: str = "",
+        *operands: Variable,
+        body: Body | None = None,
+        detail: Any = None,
+        throw: int = 0,
+        unique: Hashable = None,
+    ) -> Variable:
+        if found := self._variables.get(key := (expr, op, operands, unique)):
+            return found
+        reads = tuple(dict.fromkeys([*operands, *self.reads(expr)]))
+        self._variables[key] = new = Variable(self.size, expr, op, reads)
+        self._in_order.append(new)
+        self.by_local[new.ref.name], self.python.locals[new.ref.name] = new, new.name
+        new.operands, new.body, new.detail, new.throw = operands, body, detail, throw
+        if holds_dice(new.type):
+            new.origins = 1 << throw if op in ("throw", "scatter") else 0
+            for read in operands[:1] if op in _NARROWING else operands if op == "union" else reads:
+                new.origins |= read.origins
+        for read in reads:
+            new.above |= read.above
+        if not (new.above or throw):
+            for read in reads:
+                read.readers.append(new)
+            return new
+        new.bit = 1 << new.number
+        new.above |= new.bit
+        if new.has_random_items:
+            new.sources = new.bit
+            for read in reads:
+                new.sources |= read.sources
+                new.shuffled |= read.shuffled
+                new.scrambled |= read.scrambled
+            new.shuffled = (new.shuffled or bool(throw)) and op not in ("rank", "sets", "runs")
+        return new
+
+    def body(self, expr: Expr) -> Body:
+        return Body(expr, tuple(self.reads(expr)), self.survey(expr).work)
+
+    def literal(self, type: Type, value: Any) -> Variable:
+        variable = self.add(Constant(type, value), "literal", detail=value)
+        self.values[variable.name] = value
+        return variable
+
+    def given(self, type: Type) -> Variable:
+        """A variable whose value is assigned from outside."""
+        variable = self.add(Expr(type), "given", unique=self.size)
+        variable.origins = -1 if holds_dice(type) else 0
+        return variable
+
+    def assign(self, given: Variable, value: Any) -> None:
+        """Whatever follows from it is forgotten, unless its value is as before."""
+        if given.name in self.values:
+            old = self.values[given.name]
+            if old is value or (isinstance(value, int | str | Mapping) and old == value):
+                return
+            self._forget(given)
+        self.values[given.name] = value
+
+    def _forget(self, variable: Variable) -> None:
+        del self.values[variable.name]
+        self._keys.pop(variable, None)
+        for reader in variable.readers:
+            if reader.name in self.values:
+                self._forget(reader)
+
+    def value(self, known: Variable) -> Any:
+        values = self.values
+        if known.name not in values:
+            for read in known.reads:
+                if read.name not in values:
+                    self.value(read)
+            known.compiled = known.compiled or compile(self.python(known.expr), "<odds>", "eval")
+            values[known.name] = eval(known.compiled, values)
+        return values[known.name]
+
+    def key(self, known: Variable) -> Hashable:
+        if known not in self._keys:
+            self._keys[known] = frozen(self.value(known))
+        return self._keys[known]

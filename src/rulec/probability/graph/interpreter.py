@@ -1,0 +1,220 @@
+"""Runs the core's statements on variables in place of values. Calls of methods are written out as they come."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, assert_never
+
+from ...core.nodes import (
+    SELF,
+    Attribute,
+    Do,
+    For,
+    If,
+    Invoke,
+    Lambda,
+    Method,
+    MethodKind,
+    Refuse,
+    Rehearse,
+    Return,
+    Score,
+    Set,
+    Statement,
+)
+from ...core.program import Function, RollClass
+from ...model import ROLLER, Apply, Call, Expr, Field, Local, Loop, Taken
+from . import dice_changes, loops, pools
+from .builder import RefusedError, Scope
+from .expressions import Translator
+from .nodes import NUMBER, OPAQUE, Variable, column, helper
+from .primitives import Made, Owner, invoked
+from .tray import Tray
+
+OWNER, CUP = " owner", " cup"  # the locals that stand for ROLLER, and that throws are made with
+
+
+class Frame(NamedTuple):
+    """A local holds a Variable, or what stands for an object of the runtime. `of` is the class of the method."""
+
+    locals: dict[str, Any]
+    of: RollClass | None = None
+    guard: Variable | None = None
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.locals.get(CUP), self.guard)
+
+
+class Interpreter:
+    def __init__(self, build: Translator) -> None:
+        self.build, self.graph, self.rolls = build, build.graph, build.graph.program.rolls
+
+    # ---- Statements
+
+    def run(self, statements: Sequence[Statement], frame: Frame) -> Any:
+        """What they return, if anything."""
+        for statement in statements:
+            match statement:
+                case Set(targets, expr):
+                    value = self.evaluate(expr, frame)
+                    for target in targets:
+                        owner = (
+                            self.evaluate(target.subject, frame) if isinstance(target, Attribute) else frame
+                        )
+                        owner.locals[target.name] = value
+                case Do(expr):
+                    self.evaluate(expr, frame)
+                case Rehearse(body):
+                    if not self.build.assumptions.skips_rehearsals:
+                        self.run(body, frame._replace(locals=dict(frame.locals)))
+                case If(Apply(_, "not", (holds,)), (Refuse(message),), ()):
+                    self._require(self.value(holds, frame), message, frame)
+                case If(condition, then, otherwise):
+                    self._either(self.value(condition, frame), then, otherwise, frame)
+                case For():
+                    self._loop(statement, frame)
+                case Refuse(message):
+                    self._require(self.build.flag(False), message, frame)
+                case Return(expr):
+                    return self.evaluate(expr, frame)
+                case _:
+                    assert_never(statement)
+        return None
+
+    def _require(self, holds: Variable, message: Expr, frame: Frame) -> None:
+        try:
+            self.build.require(holds, frame.scope)
+        except RefusedError:
+            raise RefusedError(self.value(message, frame)) from None
+
+    def _either(
+        self, flag: Variable, then: Sequence[Statement], otherwise: Sequence[Statement], frame: Frame
+    ) -> None:
+        """If dice decide, both are run. What they set is then chosen by the flag."""
+        if not flag.bit:
+            self.run(then if self.build.decide(flag) else otherwise, frame)
+            return
+        own = frame.locals.get(SELF.name)
+        stores = [frame.locals, *([own.locals] if isinstance(own, Made) else [])]
+        before, branches = [dict(store) for store in stores], []
+        for body, holding in ((then, True), (otherwise, False)):
+            self.run(body, frame._replace(guard=self.build.under(flag, frame.scope, holding).guard))
+            branches.append([dict(store) for store in stores])
+            for store, old in zip(stores, before, strict=True):
+                store.clear()
+                store.update(old)
+        for store, one, other in zip(stores, *branches, strict=True):
+            for name, value in (other | one).items():
+                if isinstance(value, Variable) and name in other:
+                    value = pools.chosen(self.graph, _wider(value, other[name]), flag, value, other[name])
+                store[name] = value
+
+    def _loop(self, loop: For, frame: Frame) -> None:
+        items, name = self.value(loop.items, frame), loop.item.name
+        match loop.body:
+            case (Do(Invoke(_, (cup, _, face), "cup.turn_toward")),):
+                face = loops.body_of(
+                    self.build, self.closed(face, frame, frozenset([name])), name, items, frame.scope
+                )
+                face = helper(NUMBER, dice_changes.nearest_face, column(items.item, "faces", OPAQUE), face)
+                dice_changes.change(self.evaluate(cup, frame), items, face, frame.scope)
+                return
+        hidden = frame.locals.get(name)
+        for item, there in loops.iterations(self.build, items, id(loop)):
+            frame.locals[name] = item
+            self._either(there or self.build.flag(True), loop.body, (), frame)
+        frame.locals.pop(name, None)
+        frame.locals.update({name: hidden} if hidden else {})
+
+    # ---- Calls
+
+    def find(
+        self, of: RollClass | None, kind: MethodKind, follow_up: str = ""
+    ) -> tuple[RollClass, Function] | None:
+        while of and (kind, follow_up) not in of.methods:
+            of = self.rolls[of.base] if of.base else None
+        return (of, of.methods[kind, follow_up]) if of else None
+
+    def call(
+        self,
+        made: Made,
+        of: RollClass | None,
+        kind: MethodKind,
+        follow_up: str,
+        given: Sequence[Any],
+        frame: Frame,
+    ) -> Any:
+        if not (found := self.find(of, kind, follow_up)):
+            return None
+        of, function = found
+        if kind == "say":  # what is said matters only if it may be refused
+            said = [part.value for part in function.body if isinstance(part, Return)]
+            if not any(self.graph.survey(text).risky for text in said):
+                self.call(made, self.rolls[of.base] if of.base else None, kind, "", (), frame)
+                return self.graph.literal(function.returns, ())
+        locals = {parameter.name: value for parameter, value in zip(function.parameters, given, strict=True)}
+        return self.run(function.body, Frame(locals | {SELF.name: made}, of, frame.guard))
+
+    def score(
+        self, of: RollClass, character: Owner, tray: Tray, inputs: Sequence[Variable], frame: Frame
+    ) -> Made:
+        made = Made(of, character, tray, character.history)
+        self.call(made, of, "score", "", [character, tray, *inputs], frame)
+        return made
+
+    # ---- Expressions
+
+    def value(self, expr: Expr, frame: Frame) -> Variable:
+        found: Variable = self.evaluate(expr, frame)
+        return found
+
+    def evaluate(self, expr: Expr, frame: Frame) -> Any:
+        found = self._read(expr, frame, frozenset())
+        return self.build.value(found, frame.scope) if isinstance(found, Expr) else found
+
+    def closed(self, expr: Expr, frame: Frame, bound: frozenset[str]) -> Expr:
+        """The expression over variables and the `bound` locals, with nothing of the runtime left in it."""
+        found = self._read(expr, frame, bound)
+        if isinstance(found, Owner):
+            found = found.variable(None)
+        return Local(expr.type, found.ref.name) if isinstance(found, Variable) else found
+
+    def _read(self, expr: Expr, frame: Frame, bound: frozenset[str]) -> Any:
+        match expr:
+            case Local(_, name):
+                return expr if name in bound else frame.locals[name]
+            case Attribute(_, subject, name):
+                return self.evaluate(subject, frame).locals[name]
+            case Taken(_, follow_up):
+                return self.graph.literal(NUMBER, frame.locals[SELF.name].tray.counts.get(follow_up, 0))
+            case Score(_, arguments, roll):
+                character, tray, *inputs = [self.evaluate(part, frame) for part in arguments]
+                return self.score(self.rolls[roll], character, tray, inputs, frame)
+            case Method(_, arguments, kind, follow_up, inherited):
+                made, *given = [self.evaluate(part, frame) for part in arguments]
+                of = self.rolls[frame.of.base] if inherited and frame.of and frame.of.base else made.of
+                return self.call(made, of, kind, follow_up, given, frame)
+            case Invoke():
+                return invoked(self, expr, frame, bound)
+            case Field() | Call():
+                owner: Any = (
+                    frame.locals.get(OWNER) if expr.owner is ROLLER else self.evaluate(expr.owner, frame)
+                )
+                if isinstance(expr, Field):
+                    return replace(expr, owner=owner.variable([expr.name]).ref)
+                parts = [self.closed(part, frame, bound) for part in expr.arguments]
+                of_fields = owner.variable(expr.rule_fields).ref if owner else ROLLER
+                return replace(expr, arguments=tuple(parts), owner=of_fields)
+            case Loop(_, items, item):
+                parts = [self.closed(items, frame, bound)]
+                parts += [self.closed(part, frame, bound | {item}) for part in expr.children[1:]]
+                return expr.rebuilt(lambda _: parts.pop(0))
+            case Lambda(_, parameters):
+                bound = bound.union([parameter.name for parameter in parameters])
+        return expr.rebuilt(lambda child: self.closed(child, frame, bound)) if expr.children else expr
+
+
+def _wider(one: Variable, other: Variable) -> Any:
+    if one.type == other.type or not hasattr(one.type, "denominator"):
+        return one.type
+    return replace(NUMBER, denominator=max(getattr(part.type, "denominator", 1) for part in (one, other)))

@@ -1,0 +1,1 @@
+"""What is made of the weights: odds, tables, charts and warnings."""

@@ -1,0 +1,149 @@
+"""Charts as SVG. Each has its own background, so that it is legible on any page, in light and in dark."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from math import ceil, floor, log10
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+WIDTH = 720
+COLOURS = 8  # the template has so many; later series repeat them, with other dashes or paler
+_LETTER = 7.2  # the width of an average one
+_PLOT_HEIGHT = 240
+_MOST_LABEL = 28
+
+
+class Series(NamedTuple):
+    label: str
+    values: Sequence[float | None]  # one for each category; None leaves a gap
+
+
+@dataclass(frozen=True)
+class Chart:
+    """With `percent`, the values are chances from 0 to 1. "stacked" is for series that share a whole."""
+
+    title: str
+    kind: Literal["bars", "lines", "stacked"]
+    categories: Sequence[str]
+    series: Sequence[Series]
+    x_label: str = ""
+    y_label: str = ""
+    percent: bool = True
+    note: str = ""
+
+
+@cache
+def _template() -> Any:
+    from ...emit.templates import environment
+
+    return environment(Path(__file__).parent).get_template("chart.svg.jinja")
+
+
+def svg(*charts: Chart) -> str:
+    """One picture, with the charts one above the other."""
+    panels, top = [], 0
+    for chart in charts:
+        panels.append(panel := _panel(chart) | {"top": top})
+        top += panel["height"]
+    title = "; ".join([_clean(chart.title) for chart in charts])
+    return str(_template().render(panels=panels, width=WIDTH, height=top, title=title))
+
+
+def _clean(text: str, most: int = 200) -> str:
+    """XML has no way to hold most control characters."""
+    text = "".join([char if char.isprintable() else " " for char in text])
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    rough = (high - low or 1) / 5
+    unit = 10.0 ** floor(log10(rough))
+    step = next(unit * times for times in (1, 2, 2.5, 5, 10) if unit * times >= rough * 0.999)
+    first = floor(low / step + 1e-9)
+    return [n * step for n in range(first, max(first + 1, ceil(high / step - 1e-9)) + 1)]
+
+
+def _legend(series: Sequence[Series], top: int) -> list[dict[str, Any]]:
+    entries, x = [], 16.0
+    for one in series if series[1:] or (series and series[0].label) else ():
+        label = _clean(one.label, 60)
+        if x + 30 + _LETTER * len(label) > WIDTH:
+            x, top = 16, top + 20
+        entries.append({"x": round(x), "y": top, "label": label})
+        x += 44 + _LETTER * len(label)
+    return entries
+
+
+def _panel(chart: Chart) -> dict[str, Any]:
+    legend = _legend(chart.series, 48)
+    top = (legend[-1]["y"] if legend else 28) + 22
+    columns = list(zip(*[series.values for series in chart.series], strict=True))
+    values = [value for column in columns for value in column if value is not None]
+    if chart.kind == "stacked":
+        values = [sum(filter(None, column)) for column in columns]
+    ticks = _ticks(min([0, *values]), max([0, *values]))
+    texts = [f"{100 * tick:.6g}%" if chart.percent else f"{tick:.6g}" for tick in ticks]
+    left, bottom = round(26 + 16 * bool(chart.y_label) + _LETTER * max(map(len, texts))), top + _PLOT_HEIGHT
+    room = (WIDTH - 20 - left) / max(1, len(chart.categories))
+
+    def y(value: float) -> float:
+        return round(bottom - _PLOT_HEIGHT * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
+
+    labels = [_clean(label, _MOST_LABEL) for label in chart.categories]
+    widest = _LETTER * max(map(len, labels), default=0)
+    numbers = all(label.removeprefix("-").isdecimal() for label in labels)
+    if slanted := widest > room - 4 and not numbers:
+        left = max(left, round(0.85 * widest))  # the first labels lean out to the left
+        room = (WIDTH - 20 - left) / len(labels)
+    needed = 16 if slanted else widest + 8
+    every = next(n * 10**power for power in range(9) for n in (1, 2, 5) if n * 10**power * room >= needed)
+    first = -int(labels[0]) % every if numbers and labels else 0  # for round numbers
+    end = bottom + 22 + (round(widest * 0.55) if slanted else 0) + 20 * bool(chart.x_label)
+    return {
+        "title": _clean(chart.title, 85),
+        "note": _clean(chart.note, 110),
+        "x_label": _clean(chart.x_label, 90),
+        "y_label": _clean(chart.y_label, 32),
+        "legend": legend,
+        "lined": chart.kind == "lines",
+        "left": left,
+        "middle": top + _PLOT_HEIGHT // 2,
+        "bottom": bottom,
+        "end": end,
+        "height": end + 12 + 20 * bool(chart.note),
+        "ticks": [(y(tick), text) for tick, text in zip(ticks, texts, strict=True)],
+        "labels": [(round(left + room * (at + 0.5), 1), text) for at, text in enumerate(labels)][
+            first::every
+        ],
+        "slanted": slanted,
+        "shapes": _shapes(chart, left, room, y),
+    }
+
+
+def _shapes(chart: Chart, left: float, room: float, y: Any) -> list[dict[str, Any]]:
+    """For each series: its path, its dots, and its values in words for those who can't see it."""
+    shapes, floors = [], [0.0] * len(chart.categories)
+    side_by_side = len(chart.series) if chart.kind == "bars" else 1
+    width = min(room * (0.8 if room > 4 else 1) / side_by_side, 64)
+    for number, series in enumerate(chart.series):
+        path, dots, pen, told = [], [], "M", []
+        for at, value in enumerate(series.values):
+            if value is None:
+                pen = "M"
+                continue
+            x = left + room * (at + 0.5)
+            if chart.kind == "lines":
+                path.append(f"{pen}{x:.1f} {y(value)}")
+                dots += [(round(x, 1), y(value))] * (room > 12)
+                pen = "L"
+            elif y(floors[at]) != y(floors[at] + value):
+                x += width * (number % side_by_side - side_by_side / 2)
+                path.append(f"M{x:.2f} {y(floors[at])}V{y(floors[at] + value)}h{width:.2f}V{y(floors[at])}z")
+            floors[at] += value if chart.kind == "stacked" else 0
+            if room > 12:
+                told.append(f"{chart.categories[at]}: {f'{value:.1%}' if chart.percent else f'{value:.4g}'}")
+        words = _clean(". ".join(filter(None, [series.label, ", ".join(told)])), 2000)
+        style = f"c{number % COLOURS}" + " again" * (number // COLOURS % 2) + " parted" * (width > 4)
+        shapes.append({"path": "".join(path), "dots": dots, "words": words, "style": style})
+    return shapes
