@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 from textwrap import dedent
 from time import process_time
+from typing import get_args
 
 import pytest
 from rulec.targets.javascript.replay import loaded, replay
@@ -15,7 +17,11 @@ from snapshot import assert_snapshot
 from support import GAMES, ROOT, build, game
 
 from rulec.codegen.javascript.library import declared_names, runtime
+from rulec.codegen.javascript.printer import FUNCTIONS, JavaScriptPrinter
+from rulec.core.primitives import Primitive
+from rulec.emit.naming import pascal
 from rulec.engine import nested
+from rulec.model import THROWING, Op
 
 HERE = Path(__file__).parent
 
@@ -213,6 +219,17 @@ def test_the_sheet_and_the_page_hold_the_modules_engine_once():
     html = surd.files("roll20")["surd.html"]
     assert runtime() in shared and runtime() in html and own in html
     assert surd.files("playtest")["index.html"].count("class SkillTest extends") == 1
+
+
+def test_every_operation_and_primitive_has_its_javascript():
+    declared = {*declared_names(runtime()), "Math.abs", "Math.min", "Math.max"}
+    for op in set(get_args(Op)) - THROWING - {"divide"}:
+        is_printed = op in JavaScriptPrinter.TEMPLATES or hasattr(JavaScriptPrinter, f"op_{op}")
+        assert is_printed or FUNCTIONS[op] in declared, op
+    for primitive in set(get_args(Primitive)) - {"entries", "quotient", "remainder"}:
+        receiver, _, name = primitive.rpartition(".")
+        name = name[0] + pascal(name)[1:]
+        assert re.search(rf"\n  _?{name}\(", runtime()) if receiver else name in declared, primitive
 
 
 def test_no_two_files_of_the_worker_declare_one_name():

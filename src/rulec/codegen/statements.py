@@ -5,7 +5,16 @@ from collections.abc import Iterable
 from typing import assert_never
 
 from ..core.nodes import Do, For, If, Refuse, Rehearse, Return, Set, Statement
-from ..model import Expr
+from ..model import Apply, Expr
+
+
+def returning(body: Expr) -> tuple[Statement, ...]:
+    """A rule's body as statements, in which a threshold's bands stand one below the other."""
+    statements: list[Statement] = []
+    while isinstance(body, Apply) and body.op == "if":
+        statements.append(If(body.arguments[0], returning(body.arguments[1])))
+        body = body.arguments[2]
+    return (*statements, Return(body))
 
 
 class StatementPrinter(ABC):

@@ -6,7 +6,9 @@ from fractions import Fraction
 from typing import ClassVar, NamedTuple
 
 from .. import limits
-from ..model import Apply, Constant, Expr, Number
+from ..model import Apply, Constant, Expr, Number, Op
+
+OPPOSITES: dict[Op, Op] = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 class Binds(IntEnum):

@@ -5,6 +5,7 @@ is indented between its brackets. The marks are control characters, which no quo
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 _OPEN, _CLOSE, _LAST_COMMA = "\x01", "\x02", "\x03"
@@ -69,6 +70,7 @@ def _flattened(part: str | _Group) -> str:
     return "".join(map(_flattened, part.parts)) if isinstance(part, _Group) else flat(part)
 
 
+@lru_cache(maxsize=4096)  # under --watch, most lines are as they were
 def wrap(line: str, width: int = 100, step: str = "    ") -> Sequence[str]:
     """The lines of a document."""
     if len(plain := flat(line)) <= width or plain == line:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from ...core.nodes import If, Return, Statement
 from ...core.program import Entry, Function, RollClass, has_fixed_default, is_on_character
 from ...emit.wrapping import series, wrap
-from ...model import ROW, Apply, Collection, Constant, Expr, List, Rule, Slot, Table
+from ...model import ROW, Collection, Constant, Expr, List, Rule, Slot, Table
+from ..statements import returning
 from .names import Names
 from .printer import JavaScriptPrinter, array, called, key, literal, method_name, record
 from .statements import block, function_body
@@ -45,15 +45,6 @@ def field(show: JavaScriptPrinter, slot: Slot, context: str, more: Mapping[str, 
     )
 
 
-def _returned(body: Expr) -> tuple[Statement, ...]:
-    """A threshold's bands stand one below the other."""
-    statements: list[Statement] = []
-    while isinstance(body, Apply) and body.op == "if":
-        statements.append(If(body.arguments[0], _returned(body.arguments[1])))
-        body = body.arguments[2]
-    return (*statements, Return(body))
-
-
 class _Writer:
     def __init__(self, names: Names) -> None:
         self.names, self.program, self.game = names, names.program, names.game
@@ -76,7 +67,7 @@ class _Writer:
         elif rule.kind == "value" and not parameters:
             head = f"get {head}"
         show = JavaScriptPrinter(self.names, "this", in_rule=True)
-        return block(head, function_body(show, parameters, _returned(rule.body)))
+        return block(head, function_body(show, parameters, returning(rule.body)))
 
     def method(self, name: str, function: Function) -> list[str]:
         parameters = [each.name for each in function.parameters]

@@ -10,7 +10,7 @@ from ... import limits
 from ...core.nodes import Attribute, Invoke, Kind, Lambda, Method, MethodKind, Score, Throw, ThrowingCall
 from ...core.program import is_on_character
 from ...emit.naming import pascal
-from ...emit.printer import Binds, Code, Printer, Template, as_division, is_whole
+from ...emit.printer import OPPOSITES, Binds, Code, Printer, Template, as_division, is_whole
 from ...emit.wrapping import BREAK, flat, series
 from ...model import (
     POOL_FUNCTIONS,
@@ -39,7 +39,7 @@ from ...model import (
 from .names import Names
 
 _TIGHT = (Binds.ATOM,)
-_FUNCTIONS = {
+FUNCTIONS = {
     **{op: f"Math.{op}" for op in ("abs", "min", "max")},
     **{op: f"{op}Of" for op in ("sum", "total", "nth", *POOL_FUNCTIONS)},
     **{"modulo": "modulo", "numbers": "eachBetween", "without": "allBut"},
@@ -47,7 +47,6 @@ _FUNCTIONS = {
 }
 _EXACT = {"add", "subtract", "multiply", "negate", "abs", "min", "max", "modulo", "checked"}
 _SIGNS = {"==": "===", "!=": "!==", **{sign: sign for sign in ("<", "<=", ">", ">=")}}
-_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 def literal(value: object) -> str:
@@ -259,7 +258,7 @@ class JavaScriptPrinter(Printer):
             or (op == "sum" and self._is_wide(*operands))
         ):
             return self.call(f"exact.{op}", *operands)
-        return self.call(_FUNCTIONS[op], *operands) if op in _FUNCTIONS else super().print_apply(expr)
+        return self.call(FUNCTIONS[op], *operands) if op in FUNCTIONS else super().print_apply(expr)
 
     def _is_wide(self, items: Expr) -> bool:
         """Partial sums can leave the range in which JavaScript's numbers are exact, and come back."""
@@ -290,8 +289,8 @@ class JavaScriptPrinter(Printer):
         return self.call("checkWhole", what, value, low, high)
 
     def op_not(self, expr: Apply, operand: Expr) -> Code | None:
-        if isinstance(operand, Apply) and operand.op in _OPPOSITES:
-            return self.code(Apply(expr.type, _OPPOSITES[operand.op], operand.arguments))  # type: ignore[arg-type]
+        if isinstance(operand, Apply) and operand.op in OPPOSITES:
+            return self.code(Apply(expr.type, OPPOSITES[operand.op], operand.arguments))
         return None
 
     def op_contains(self, expr: Apply, value: Expr, among: Expr) -> Code:

@@ -6,7 +6,8 @@ from keyword import iskeyword
 from ...core.program import is_on_character
 from ...emit.naming import ascii_name
 from ...emit.wrapping import series
-from ...model import ROW, Apply, Constant, Dice, Expr, Game, List, Option, Rule, Slot, Table
+from ...model import ROW, Constant, Dice, Expr, Game, List, Option, Rule, Slot, Table
+from ..statements import returning
 from .functions import FunctionPrinter, method, public_method
 from .library import runtime_text
 from .lines import apart, block, described, docstring, finished, heading
@@ -51,13 +52,6 @@ class _Writer:
     def call(self, function: str, arguments: list[str]) -> list[str]:
         return [f"{function}(", *(f"    {argument}," for argument in arguments), ")"]
 
-    def returned(self, body: Expr, printer: FunctionPrinter) -> list[str]:
-        lines = []
-        while isinstance(body, Apply) and body.op == "if":
-            lines += printer.branch(body.arguments[0], self.returned(body.arguments[1], printer), [])
-            body = body.arguments[2]
-        return lines + printer.give(body)
-
     def rule(self, rule: Rule) -> list[str]:
         show, parameters = (
             PythonPrinter(self.names, "self", breaks=True),
@@ -70,7 +64,7 @@ class _Writer:
         head = heading(self.names.rule(rule), parameters, show.annotation(rule.body.type))
         lines = block(
             head,
-            (docstring(rule.doc) if rule.doc else []) + self.returned(rule.body, FunctionPrinter(show, ())),
+            (docstring(rule.doc) if rule.doc else []) + FunctionPrinter(show, ()).lines(returning(rule.body)),
         )
         return ["@property", *lines] if rule.kind == "value" and not rule.parameters else lines
 

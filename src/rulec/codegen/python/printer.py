@@ -22,7 +22,7 @@ from ...core.nodes import (
 )
 from ...core.primitives import Primitive
 from ...core.program import is_on_character
-from ...emit.printer import Binds, Code, Printer, Template, as_division, is_whole
+from ...emit.printer import OPPOSITES, Binds, Code, Printer, Template, as_division, is_whole
 from ...emit.wrapping import BREAK, chain, flat, group, series
 from ...model import (
     POOL_FUNCTIONS,
@@ -42,7 +42,6 @@ from ...model import (
     Local,
     Loop,
     Number,
-    Op,
     Option,
     Plain,
     Range,
@@ -58,7 +57,6 @@ from ...model import (
 from .names import Names
 
 _TIGHT = (Binds.ATOM,)
-_OPPOSITES: dict[Op, Op] = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 _RUNTIME_TYPES = {
@@ -141,7 +139,7 @@ class PythonPrinter(Printer):
         "ceil": calling("math.ceil"),
         "round": calling("round_half_up"),
         "within": Template(series("check_whole(", ["{3}", "{0}", "{1}", "{2}"], ")")),
-        **{sign: infix(sign, Binds.COMPARISON) for sign in _OPPOSITES},
+        **{sign: infix(sign, Binds.COMPARISON) for sign in OPPOSITES},
         "and": Template(f"{{0}}{BREAK}and {{1}}", Binds.AND, (Binds.AND, Binds.AND)),
         "not": Template("not {0}", Binds.NOT, (Binds.SUM,)),
         "if": Template(
@@ -460,8 +458,8 @@ class PythonPrinter(Printer):
     def op_not(self, expr: Apply, operand: Expr) -> Code | None:
         if isinstance(operand, Invoke) and operand.primitive == "is_given":
             return Code(f"{self(operand.arguments[0])} is None", Binds.COMPARISON)
-        if isinstance(operand, Apply) and operand.op in _OPPOSITES:
-            return self.code(replace(operand, op=_OPPOSITES[operand.op]))
+        if isinstance(operand, Apply) and operand.op in OPPOSITES:
+            return self.code(replace(operand, op=OPPOSITES[operand.op]))
         if isinstance(operand, Apply) and operand.op == "contains" and not _is(operand.arguments[1], "range"):
             value, among = operand.arguments
             return self.fill(infix("not in", Binds.COMPARISON), value, _as_ids(among))
