@@ -20,17 +20,11 @@ def _declare(context: Context, key: str, declaration: Declaration[ast.Named]) ->
     if earlier := context.declared.get(key):
         line = earlier.name.span.source.position(earlier.name.span.start)[0]
         if earlier.name.span.source is name.span.source:
-            context.report(
-                name,
-                f"`{name}` is already the name of the {earlier.node.noun} on line {line}",
-                "Rename one of them.",
-            )
+            message = f"`{name}` is already the name of the {earlier.node.noun} on line {line}"
+            context.report(name, message, "Rename one of them.")
         else:
-            context.report(
-                name,
-                f"`{name}` is already declared at {earlier.name.span}",
-                f"To take its place, write `replace {node.noun} …`.",
-            )
+            hint = f"To take its place, write `replace {node.noun} …`."
+            context.report(name, f"`{name}` is already declared at {earlier.name.span}", hint)
         return False
     if (
         name in ("true", "false", "if", "not", "it")
@@ -116,9 +110,8 @@ def check_lists(context: Context, former_names: dict[str, list[str]]) -> dict[st
                 slot for member in context.list_members[key] if (slot := context.slots.get(f"{key}.{member}"))
             )
             if not any(isinstance(member, ast.Column) for member in members) and not context.broken:
-                context.report(
-                    name, f"the rows of `{name}` store nothing", "Give it a column, such as `name: text`."
-                )
+                hint = "Give it a column, such as `name: text`."
+                context.report(name, f"the rows of `{name}` store nothing", hint)
             when = option(options, ast.When)
             lists[key] = List(
                 key,

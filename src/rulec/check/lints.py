@@ -17,9 +17,8 @@ def warn_of_unused(context: Context, main: Source) -> None:
     used = set(context.references.values())
     for name, declaration in context.declarations(ast.Rule, ast.Threshold).items():
         if declaration.name.span not in used and declaration.node.span.source is main:
-            context.warn(
-                declaration.name, f"nothing uses `{name}`", "Use it in a roll or a value, or remove it."
-            )
+            hint = "Use it in a roll or a value, or remove it."
+            context.warn(declaration.name, f"nothing uses `{name}`", hint)
 
 
 def _stored_reads(context: Context, expr: Expr) -> set[str]:

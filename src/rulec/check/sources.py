@@ -62,11 +62,8 @@ class Gatherer:
             ) from None
         if source in self.open:
             circle = " uses ".join(file.path for file in [*self.open[self.open.index(source) :], source])
-            fail(
-                written,
-                f"these files go round in a circle: {circle}",
-                "Move what they share into a third file.",
-            )
+            hint = "Move what they share into a third file."
+            fail(written, f"these files go round in a circle: {circle}", hint)
         if len(self.files) > limits.USED_FILES:
             fail(written, f"a game can use {limits.USED_FILES} files", "Merge some of them.")
         if source not in self.files:
@@ -112,9 +109,8 @@ class Gatherer:
         for at, declaration in enumerate(self.declarations):
             if isinstance(declaration.node, ast.Sheet) and declaration.node.title == new.title:
                 return at
-        fail(
-            new, "there is no such sheet above to replace", "Give it the same title, or leave out `replace`."
-        )
+        hint = "Give it the same title, or leave out `replace`."
+        fail(new, "there is no such sheet above to replace", hint)
 
     def remove(self, removal: ast.Removal) -> None:
         name, *member = removal.path.words
@@ -185,11 +181,8 @@ class Gatherer:
                 for d in self.declarations
                 if isinstance(d.node, _Titled) and d.node.noun == kind and d.node.title
             ]
-            fail(
-                written,
-                f"there is no such {kind} above",
-                f"Choose from {listed(titles)}." if titles else "Check the words.",
-            )
+            hint = f"Choose from {listed(titles)}." if titles else "Check the words."
+            fail(written, f"there is no such {kind} above", hint)
         self.declarations = kept
 
 
@@ -266,11 +259,8 @@ def _changed(context: Context, node: ast.Part, parts: Sequence[Node | Word]) -> 
     is_table = isinstance(node, ast.Table)
     for part in parts:
         if isinstance(part, Word) != is_table:
-            fail(
-                part,
-                f"this can't be part of a {node.noun}",
-                "A table is changed by its rows, and a roll or a list by its lines.",
-            )
+            hint = "A table is changed by its rows, and a roll or a list by its lines."
+            fail(part, f"this can't be part of a {node.noun}", hint)
     members = _members(node)
     new: list[Member] = (
         [(part, None) for part in parts]
@@ -290,11 +280,7 @@ def _changed(context: Context, node: ast.Part, parts: Sequence[Node | Word]) -> 
             waiting.append((member, prose))
             continue
         if is_table and at == 0 and _cells(member) != _cells(members[0][0]):
-            fail(
-                member,
-                "`change` keeps a table's columns",
-                f"Write `replace table {node.name} {{ … }}`.",
-            )
+            fail(member, "`change` keeps a table's columns", f"Write `replace table {node.name} {{ … }}`.")
         for use, definition in zip(_names(member, at == 0), _names(members[at][0], at == 0), strict=True):
             context.refer(use, definition.span)
         early, waiting = ([], waiting) if is_table else (waiting, [])

@@ -85,21 +85,15 @@ class _Reader:
                     hint,
                 )
             if name == "tab" and not (top and label):
-                fail(
-                    name,
-                    "a tab has a title, and stands directly in the sheet",
-                    'Write `tab "Title" { … }` there.',
-                )
+                hint = 'Write `tab "Title" { … }` there.'
+                fail(name, "a tab has a title, and stands directly in the sheet", hint)
             if name == "grid":
                 return self.grid(node, label, when)
             kind = cast(Literal["tab", "box", "row", "column"], str(name))
             return Panel(label, when, kind, self.pieces(node.inside))
         if arrangement and arrangement != "grid":
-            fail(
-                name,
-                f"`{name}` follows `{arrangement}` with nothing between them",
-                "Put a comma between two things.",
-            )
+            hint = "Put a comma between two things."
+            fail(name, f"`{name}` follows `{arrangement}` with nothing between them", hint)
         declaration = context.node_of(name)
         if isinstance(declaration, _SHOWN):
             context.refer(name, declaration.name.span)
@@ -130,9 +124,8 @@ class _Reader:
         roll = self.rolls[name]
         allow_options(self.context, node.options, ast.When)
         if roll.list:
-            fail(
-                name, f"`{name}` has its button on each row of `{roll.list}`", f"Place `{roll.list}` instead."
-            )
+            hint = f"Place `{roll.list}` instead."
+            fail(name, f"`{name}` has its button on each row of `{roll.list}`", hint)
         axes: dict[str, Word] = {}
         rest: list[ast.Argument] = []
         for argument in node.arguments or ():
@@ -149,23 +142,16 @@ class _Reader:
         free = open_options(roll, fixed)
         for axis in axes.values():
             if axis not in free or list(axes.values()).count(axis) > 1:
-                fail_unknown(
-                    axis,
-                    f"a grid can't go over `{axis}`",
-                    free.keys() - {axis},
-                    "It goes over inputs that are options.",
-                )
+                hint = "It goes over inputs that are options."
+                fail_unknown(axis, f"a grid can't go over `{axis}`", free.keys() - {axis}, hint)
             self.context.refer(axis, next(slot.span for slot in roll.inputs if slot.name == axis))
         order = [
             *([axes["rows"]] if "rows" in axes else []),
             *(key for key in free if key not in axes.values() and table in (None, free[key])),
         ]
         if not order:
-            fail(
-                name,
-                f"`{name}` has no input{f' of `{table}`' if table else ''} for the grid's rows",
-                "Place it as a plain button.",
-            )
+            hint = "Place it as a plain button."
+            fail(name, f"`{name}` has no input{f' of `{table}`' if table else ''} for the grid's rows", hint)
         columns = axes.get("columns") or (order[1] if len(order) > 1 and not axes and not table else None)
         return ButtonGrid(
             label or roll.label, when, roll.name, made.inputs, str(order[0]), columns and str(columns)
@@ -181,11 +167,8 @@ class _Reader:
             if isinstance(p, Button)
         ]
         if not tables or not tables[0]:
-            fail(
-                node,
-                "a grid sets side by side what has an entry for each row of one table",
-                "Start it with such a field, or use `row`.",
-            )
+            hint = "Start it with such a field, or use `row`."
+            fail(node, "a grid sets side by side what has an entry for each row of one table", hint)
         columns: list[Show | ButtonGrid] = []
         for child, piece in pieces:
             if isinstance(piece, Button) and isinstance(child, ast.Piece):

@@ -107,11 +107,8 @@ def read_odds(context: Context, node: ast.Odds, rolls: Mapping[str, Roll]) -> Od
         given |= {ROW for axis in axes if axis.name in slots and slots[axis.name].role == "column"}
         for slot in roll.inputs:
             if slot.required and slot.name not in given:
-                fail(
-                    title,
-                    f"this table needs a value for `{slot.name}`",
-                    f"Add `by {slot.name}`, or a line `given {slot.name} = …`.",
-                )
+                hint = f"Add `by {slot.name}`, or a line `given {slot.name} = …`."
+                fail(title, f"this table needs a value for `{slot.name}`", hint)
         return Case(
             label,
             settings,
@@ -130,11 +127,8 @@ def read_odds(context: Context, node: ast.Odds, rolls: Mapping[str, Roll]) -> Od
         if isinstance(line, ast.Show)
     ]
     if not measures:
-        fail(
-            path,
-            "this table doesn't say what to show",
-            f"Write `of {roll.name}.{next(iter(roll.results), 'result')}`, or add a line `show …`.",
-        )
+        hint = f"Write `of {roll.name}.{next(iter(roll.results), 'result')}`, or add a line `show …`."
+        fail(path, "this table doesn't say what to show", hint)
     shape = read_style([style] if style else [], None, ("table", "chart"))
     notes = tuple(prose(line.text, context) for line in lines if isinstance(line, ast.Prose))
     return OddsTable(

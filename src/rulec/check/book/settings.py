@@ -22,11 +22,8 @@ def find_slot(
             raise MistakeError
         assert isinstance(name, Word)
         if name in context.declared:
-            fail(
-                name,
-                f"`{name}` is a {context.declared[name].node.noun}, so it can't be given a value",
-                "Give the fields that it is worked out from.",
-            )
+            message = f"`{name}` is a {context.declared[name].node.noun}, so it can't be given a value"
+            fail(name, message, "Give the fields that it is worked out from.")
         fail_unknown(name, f"there is no input or field `{name}`", slots)
     slot = slots[name]
     if isinstance(name, Word):
@@ -84,12 +81,8 @@ def read_given(context: Context, node: ast.Given, inputs: Sequence[Slot] = ()) -
         name = assignment.path.words[0]
         if isinstance(assignment, ast.NewRow):
             if name not in context.list_members:
-                fail_unknown(
-                    name,
-                    f"there is no list `{name}`",
-                    context.list_members,
-                    f"For a field, write `{name} = …`.",
-                )
+                hint = f"For a field, write `{name} = …`."
+                fail_unknown(name, f"there is no list `{name}`", context.list_members, hint)
             context.refer(name, context.declared[name].name.span)
             columns = [
                 slot for key in context.list_members[name] if (slot := context.slots.get(f"{name}.{key}"))

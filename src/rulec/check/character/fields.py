@@ -35,16 +35,7 @@ from ...model import (
 from ...syntax import Node, Word, ast
 from ..context import Context, Declaration, MistakeError, Scope, allow_options, fail, fail_unknown, option
 from ..expressions.arithmetic import bounds, extreme, number
-from ..expressions.coercion import (
-    ANY_POOL,
-    as_pool,
-    as_whole,
-    condition,
-    fit,
-    known,
-    mismatch,
-    whole,
-)
+from ..expressions.coercion import ANY_POOL, as_pool, as_whole, condition, fit, known, mismatch, whole
 from ..expressions.dice import forbid_minus
 from ..expressions.names import claim, is_variable
 from ..expressions.texts import doc
@@ -104,9 +95,8 @@ def read_kind(
         if least > most:
             fail(node, "this range runs backwards, so it holds nothing", "Put the lower number first.")
         if any(isinstance(end, Constant) and abs(bounds(end).low) > open_end for end in (low, high)):
-            fail(
-                node, "this range is too wide", f"It can reach {open_end:,}. An end may be left open: `0..`."
-            )
+            hint = f"It can reach {open_end:,}. An end may be left open: `0..`."
+            fail(node, "this range is too wide", hint)
         return Kind(Number(max(least, -open_end), min(most, open_end)), low, high)
     if isinstance(node, ast.Pick):
         return _pick(node, scope)
@@ -126,9 +116,8 @@ def read_kind(
             fail_unknown(name, f"`{name}` is no kind of value", [*KINDS, *context.tables], hint)
     choices = scope.check(node)
     if not (isinstance(choices.type, Collection) and isinstance(choices.type.item, Option | Row)):
-        mismatch(
-            choices, "a kind of value", node, "Write a range such as `0..10`, and the default after `=`."
-        )
+        hint = "Write a range such as `0..10`, and the default after `=`."
+        mismatch(choices, "a kind of value", node, hint)
     return Kind(choices.type.item, choices=choices)
 
 
@@ -160,11 +149,8 @@ def read_index(node: ast.Index | None, owner: Word, scope: Scope) -> tuple[Local
     else:
         kind = read_kind(source, scope)
         if not isinstance(kind.item, Option) or kind.choices:
-            fail(
-                source,
-                "a table's name or `1..n` goes between the brackets",
-                "Write a `table` with a row for each entry.",
-            )
+            hint = "Write a `table` with a row for each entry."
+            fail(source, "a table's name or `1..n` goes between the brackets", hint)
         table = kind.item.table
     key = Local(Option(table), scope.fresh(name or "key"))
     if name:
@@ -186,11 +172,8 @@ def stored_type(context: Context, declaration: Declaration[ast.Slot]) -> Type:
         context.lengths[name] = length
     item = read_kind(kind, scope, literal_ends=True).item
     if not isinstance(item, Number | Text | Flag | Option | Dice):
-        fail(
-            kind,
-            f"a character can't store {describe(item)}",
-            "Store a number, a text, a flag, an option or `dice`.",
-        )
+        hint = "Store a number, a text, a flag, an option or `dice`."
+        fail(kind, f"a character can't store {describe(item)}", hint)
     return Indexed(key.type.table, item) if key and isinstance(key.type, Option) else item
 
 
@@ -214,9 +197,8 @@ def read_slot(node: ast.Slot | ast.Parameter, scope: Scope, role: Role, prose: s
     kind = read_kind(kind_node, inner) if kind_node else Kind(Number())
     label = label_of(name, node.label)
     if kind.item == RANGE or (is_pool(kind.item) and not kind.choices):
-        fail(
-            kind_node or name, f"a player can't give {describe(kind.item)}", "Ask for a number or for `dice`."
-        )
+        hint = "Ask for a number or for `dice`."
+        fail(kind_node or name, f"a player can't give {describe(kind.item)}", hint)
     if key and not isinstance(kind.item, Number | Text | Flag | Option | Dice):
         fail(name, f"there can't be {describe(kind.item)} for each entry", "Ask for each by itself.")
     if when and isinstance(kind.item, Row):
@@ -256,11 +238,8 @@ def _written_default(node: ast.Expression, scope: Scope, kind: Kind, label: str)
     default = as_whole(default, node)
     if bounds(default).low > kind.item.high or bounds(default).high < kind.item.low:
         allowed = range_in_words(kind.item.low if kind.low else None, kind.item.high if kind.high else None)
-        fail(
-            node,
-            f"the default of {label} is outside its range, {allowed}",
-            "Change the default or the range.",
-        )
+        hint = "Change the default or the range."
+        fail(node, f"the default of {label} is outside its range, {allowed}", hint)
     return default
 
 

@@ -60,11 +60,8 @@ class _Reader:
             hint = "Give the field a new name, so that `was` needs no version."
             fail(written, "a variant's characters bear the version of the game that it uses", hint)
         if written and (before is None or before > self.version):
-            fail(
-                written,
-                f"the rules are only at version {self.version}",
-                "Raise the version in the `system` line.",
-            )
+            hint = "Raise the version in the `system` line."
+            fail(written, f"the rules are only at version {self.version}", hint)
         slot = self.heir(owner, target)
         paths = [tuple(map(str, path)) for path in former_names(source) or ()]
         if slot and slot.index and len(target) == 1:
@@ -113,9 +110,8 @@ class _Reader:
         scope = self.context.scope(no_dice="`was`", stored=stored)
         value = whole(node, scope) if isinstance(type, Number) else check_as(node, scope, type)
         if value.fields:
-            fail(
-                node, "`was` can use only rules that read nothing on the character", "Write the formula out."
-            )
+            hint = "Write the formula out."
+            fail(node, "`was` can use only rules that read nothing on the character", hint)
         return value
 
     def statement(self, node: ast.Migration) -> None:
@@ -142,11 +138,8 @@ class _Reader:
             option_of(context, table, entry[0])
             old = tuple(str(path[-1]) for path in self.names(was))
             for id in (id for id in old if id in context.tables[table].by_id):
-                fail(
-                    was,
-                    f"`{id}` is still an option of `{table}`",
-                    "An old id can't be given to another option.",
-                )
+                hint = "An old id can't be given to another option."
+                fail(was, f"`{id}` is still an option of `{table}`", hint)
             rows = (
                 replace(row, was=row.was + old) if row.id == entry[0] else row
                 for row in context.tables[table].rows
@@ -243,11 +236,8 @@ class _Reader:
         try:
             return tuple(order.static_order())
         except CycleError as error:
-            fail(
-                self.migrations[error.args[1][0]],
-                "these `was` lines go round in a circle",
-                "Give one of them a name that was never used.",
-            )
+            hint = "Give one of them a name that was never used."
+            fail(self.migrations[error.args[1][0]], "these `was` lines go round in a circle", hint)
 
 
 def read_migrations(

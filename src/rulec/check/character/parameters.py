@@ -56,11 +56,8 @@ def measure(context: Context, expr: Expr, at: Node | Word) -> tuple[int, int]:
     if depth >= limits.RULE_DEPTH:
         fail(at, f"more than {limits.RULE_DEPTH} rules stand on one another here", "Merge some of them.")
     if steps > limits.WORK:
-        fail(
-            at,
-            f"working this out can take more than {limits.WORK:,} steps",
-            "Go through fewer items, or give their number an upper limit.",
-        )
+        hint = "Go through fewer items, or give their number an upper limit."
+        fail(at, f"working this out can take more than {limits.WORK:,} steps", hint)
     return depth + 1, steps
 
 

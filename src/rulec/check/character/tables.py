@@ -166,9 +166,8 @@ def _former_ids(table: Table, cell: Word) -> tuple[str, ...]:
         fail(cell, "`was` lists the ids that this row used to have", "Write `old` or `old, older`.")
     for name in names:
         if name in table.by_id:
-            fail(
-                name, f"`{name}` is still a row of `{table.name}`", "An old id can't be given to another row."
-            )
+            hint = "An old id can't be given to another row."
+            fail(name, f"`{name}` is still a row of `{table.name}`", hint)
     return tuple(map(str, names))
 
 
@@ -246,11 +245,8 @@ def _cell(kind: str, cell: Word) -> Plain:
             meant = _DASHED.sub(r"\1..\2", squeezed)
             fail(cell, f"`{cell}` could be a subtraction", f"Write `{meant}` for a range.", meant)
         example = {"number": "`3`", "flag": "`true`", "dice": "`2d6`", "range": "`4` or `5..6`"}[kind]
-        fail(
-            cell,
-            "this cell doesn't fit its column",
-            f'Write something like {example}, or put the whole column in "quotes".',
-        )
+        hint = f'Write something like {example}, or put the whole column in "quotes".'
+        fail(cell, "this cell doesn't fit its column", hint)
     if kind == "number":
         return number(Fraction(squeezed)).value
     if kind == "flag":
@@ -273,11 +269,8 @@ def _options(context: Context, table: str, below: list[Word]) -> tuple[Type, lis
     lines = []
     for cell in below:
         if (names := _names(cell)) is None:
-            fail(
-                cell,
-                f"this cell should hold options of `{table}`",
-                f"Choose from {listed(context.tables[table].ids)}.",
-            )
+            hint = f"Choose from {listed(context.tables[table].ids)}."
+            fail(cell, f"this cell should hold options of `{table}`", hint)
         lines.append(tuple(option_of(context, table, name).value for name in names))
     sizes = [len(line) for line in lines]
     if set(sizes) == {1}:

@@ -62,12 +62,8 @@ def _ends(node: ast.Expression, scope: Scope) -> Ends:
             fail(part, "a band's ends are fixed numbers", hint)
     low, high = ends
     if low is not None and high is not None and low > high:
-        fail(
-            node,
-            "this range runs backwards, so it holds nothing",
-            f"Write `{high}..{low}`.",
-            f"{high}..{low}",
-        )
+        hint = f"Write `{high}..{low}`."
+        fail(node, "this range runs backwards, so it holds nothing", hint, f"{high}..{low}")
     return low, high
 
 
@@ -124,9 +120,8 @@ def _check_bands(context: Context, subject: str, bands: list[Band], nodes: Seque
     for (_, high, _), (low, top, node) in pairwise(sorted(spans, key=lambda span: span[:2])):
         if low <= high:
             value = low if low > -limits.NUMBER else min(high, top)
-            context.report(
-                node.head, f"{number_in_words(subject, value)} is in two bands", "Narrow one of them."
-            )
+            hint = "Narrow one of them."
+            context.report(node.head, f"{number_in_words(subject, value)} is in two bands", hint)
         elif not catches_all and (gap := [n for n in faces or (high + 1, low - 1) if high < n < low]):
             hint = f"Widen a band to take in {range_in_words(gap[0], gap[-1])}, or add one."
             context.report(node.head, f"{number_in_words(subject, gap[0])} is in no band", hint)
@@ -154,11 +149,8 @@ def build_threshold(context: Context, declaration: Declaration[ast.Threshold]) -
     name, label, kind, nodes = written.name, written.label, written.kind, written.bands
     parameters, scope = read_parameters(written.parameters, context.scope(no_dice="a threshold"), name)
     if not parameters or not nodes:
-        fail(
-            name,
-            "a threshold needs a number and some bands",
-            f"Write `threshold {name}(total) {{ ..6: miss; 7..: hit }}`.",
-        )
+        hint = f"Write `threshold {name}(total) {{ ..6: miss; 7..: hit }}`."
+        fail(name, "a threshold needs a number and some bands", hint)
     subject = Local(parameters[0].type, parameters[0].name)
     declared = Option(str(name)) if name in context.tables else read_kind(kind, scope).item if kind else None
     bands = []
@@ -182,9 +174,8 @@ def build_threshold(context: Context, declaration: Declaration[ast.Threshold]) -
         if not isinstance(node.head, ast.Otherwise) or node is nodes[-1]
     ]
     if isinstance(nodes[-1].head, ast.When):  # the other bands cover every case, so it would never be tried
-        fail(
-            nodes[-1], "the first band that fits is taken, so this one never is", "Move it above the numbers."
-        )
+        hint = "Move it above the numbers."
+        fail(nodes[-1], "the first band that fits is taken, so this one never is", hint)
     tests = [_test(band, subject) for band in tested]
     body = first_match([(t, band.value) for t, band in zip(tests, tested, strict=True)], last.value, type)
     prose = doc(declaration.prose)

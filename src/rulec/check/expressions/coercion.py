@@ -61,11 +61,8 @@ def summed(items: Expr, at: Node | Word) -> Expr:
     assert isinstance(items.type, Collection)
     item, sizes = items.type.item, (items.type.fewest, items.type.most)
     if isinstance(item, Die) and item.table:
-        fail(
-            at,
-            "these dice show symbols, which have no total",
-            "Add up one of their columns: `sum(pool.name)`.",
-        )
+        hint = "Add up one of their columns: `sum(pool.name)`."
+        fail(at, "these dice show symbols, which have no total", hint)
     each = item.face if isinstance(item, Die) else item
     if not isinstance(each, Number):
         mismatch(items, "a pool or some numbers", at, "Use `count(…)` to learn how many there are.")

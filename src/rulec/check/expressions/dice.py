@@ -136,9 +136,8 @@ def throw(count: Expr, faces: Expr, at: Node, die: Die | None = None) -> Expr:
         assert isinstance(faces.type, Collection) and isinstance(faces.type.item, Number)
         face = faces.type.item
         if not face.whole or max(-face.low, face.high) > limits.STORED:
-            fail(
-                at, "a die's faces are whole numbers of a known size", f"Keep them within {limits.STORED:,}."
-            )
+            hint = f"Keep them within {limits.STORED:,}."
+            fail(at, "a die's faces are whole numbers of a known size", hint)
         die = Die(face, _sizes(faces.type))
     type = Collection(die, max(0, how_many.low), max(0, min(how_many.high, limits.DICE)))
     return Apply(type, "throw", (count, faces))
@@ -153,9 +152,8 @@ def throw_more(
         fail(call, f"no dice are thrown in {scope.no_dice}", THROW_FIRST)
     pool, type, die = as_pool(context, scope.check(subject), subject)
     if die.table:
-        mismatch(
-            pool, "a pool with numbers on its faces", subject, "Throw more symbol dice with `(count)d(…)`."
-        )
+        hint = "Throw more symbol dice with `(count)d(…)`."
+        mismatch(pool, "a pool with numbers on its faces", subject, hint)
     on: tuple[Expr, ...] = ()
     if "on" in named:
         forbid_minus(named["on"])

@@ -99,9 +99,8 @@ def split_arguments(
     for argument in arguments:
         if not isinstance(argument, ast.NamedArgument):
             if named:
-                fail(
-                    argument, "a value without a name follows one with a name", "Name it, or move it forward."
-                )
+                hint = "Name it, or move it forward."
+                fail(argument, "a value without a name follows one with a name", hint)
             plain.append(argument)
         elif not (path := dotted(argument.name)):
             fail(argument.name, "a name is needed before the `:`")
@@ -165,20 +164,16 @@ def _call_rule(node: ast.Call, scope: Scope) -> Expr:
     arguments = []
     for parameter in rule.parameters:
         if parameter.name not in given:
-            fail(
-                node, f"`{name}` needs a value for `{parameter.name}`", f"Write `{name}({', '.join(names)})`."
-            )
+            hint = f"Write `{name}({', '.join(names)})`."
+            fail(node, f"`{name}` needs a value for `{parameter.name}`", hint)
         with context.attempt():
             arguments.append(check_as(given[parameter.name], scope, parameter.type, in_words(parameter.name)))
     if len(arguments) < len(names):
         raise MistakeError
     throwing = [key for key, argument in zip(names, arguments, strict=True) if argument.throws]
     if throwing != [key for key in given if key in throwing]:
-        fail(
-            node,
-            "these dice are written in another order than they are thrown",
-            f"Write `{name}({', '.join(names)})`.",
-        )
+        hint = f"Write `{name}({', '.join(names)})`."
+        fail(node, "these dice are written in another order than they are thrown", hint)
     if rule.kind == "threshold":
         _check_covered(rule, arguments[0], given[names[0]], scope)
     return call_of(rule, *arguments)
@@ -213,22 +208,15 @@ def _call_function(node: ast.Call, scope: Scope, expected: Type | None) -> Expr:
     named = {".".join(path): value for path, value in pairs}
     for path, _ in pairs:
         if ".".join(path) not in function.named:
-            fail_unknown(
-                path[0], f"`{name}` has no `{path[0]}`", function.named, f"Write `{function.usage}`."
-            )
+            hint = f"Write `{function.usage}`."
+            fail_unknown(path[0], f"`{name}` has no `{path[0]}`", function.named, hint)
     if name in ("min", "max") and len(given) == 1:
         other = "highest" if name == "max" else "lowest"
-        fail(
-            node,
-            f"`{name}` takes two or more numbers",
-            f"For a pool or a list, write `{other}({given[0].span.text})`.",
-        )
+        hint = f"For a pool or a list, write `{other}({given[0].span.text})`."
+        fail(node, f"`{name}` takes two or more numbers", hint)
     if not function.fewest <= len(given) <= function.most:
-        fail(
-            node,
-            f"`{name}` is given too {'few' if len(given) < function.fewest else 'many'} values",
-            f"Write `{function.usage}`.",
-        )
+        hint = f"Write `{function.usage}`."
+        fail(node, f"`{name}` is given too {'few' if len(given) < function.fewest else 'many'} values", hint)
     at, op = given[0], cast(Op, str(name))
     if name in ("explode", "compound", "reroll"):
         return throw_more(op, node, at, named, scope)
@@ -280,9 +268,8 @@ def _of_collection(
         return test(">", Apply(Number(0, type.most), "count", (items,)), number(0))
     if name in ("any", "all"):
         if not isinstance(type.item, Flag):
-            mismatch(
-                items, "a test of each item", given[0], f"Write `{name}(… for x in …)`, or `count(…) > 0`."
-            )
+            hint = f"Write `{name}(… for x in …)`, or `count(…) > 0`."
+            mismatch(items, "a test of each item", given[0], hint)
         return Apply(FLAG, cast(Op, str(name)), (items,))
     if name in ("first", "nth"):
         place = whole(given[1], scope) if name == "nth" else number(1)

@@ -165,12 +165,8 @@ def check_name(node: ast.Name, scope: Scope, expected: Type | None) -> Expr:
     candidates += [c for subject in scope.subjects for c in column_names(context, subject.type)]
     if table:
         ids = context.tables[table].ids
-        fail_unknown(
-            name,
-            f"`{name}` is not an option of `{table}`",
-            [*ids, *candidates],
-            f"Choose from {listed(ids)}.",
-        )
+        hint = f"Choose from {listed(ids)}."
+        fail_unknown(name, f"`{name}` is not an option of `{table}`", [*ids, *candidates], hint)
     if (dice := re.fullmatch(r"(\w+)(d[0-9]+)", name)) and is_variable(scope, dice[1]):
         meant = f"({dice[1]}){dice[2]}"
         fail(name, f"nothing is called `{name}`", f"For that many dice, write `{meant}`.", meant)
@@ -228,11 +224,8 @@ def _declared(scope: Scope, name: Word) -> Expr:
             fail(name, f"`{name}` throws dice, and no dice are thrown in {scope.no_dice}", THROW_FIRST)
         return call_of(rule)
     if rule.kind != "value":
-        fail(
-            name,
-            f"`{name}` needs something to work on",
-            f"Write `{name}({', '.join(p.name for p in rule.parameters)})`.",
-        )
+        hint = f"Write `{name}({', '.join(p.name for p in rule.parameters)})`."
+        fail(name, f"`{name}` needs something to work on", hint)
     key = Local(rule.parameters[0].type, item_name(rule.parameters[0].type, scope))
     assert isinstance(key.type, Option)
     rows = all_rows(context, key.type.table)
@@ -283,9 +276,8 @@ def check_dot(node: ast.Dot, scope: Scope, expected: Type | None) -> Expr:
             return scope.stored(node, expected)
         if first == "character" and not is_variable(scope, first):
             if name not in context.declared:
-                fail_unknown(
-                    name, f"the character has no `{name}`", [k for k in context.declared if "." not in k]
-                )
+                message = f"the character has no `{name}`"
+                fail_unknown(name, message, [k for k in context.declared if "." not in k])
             return _declared(scope, name)
     if indexed := _indexed(owner, scope):
         return _entry(indexed[1], option_of(context, indexed[0], name))
@@ -325,9 +317,8 @@ def check_at(node: ast.At, scope: Scope) -> Expr:
             case Expr(Option(table)):
                 subject = _cell(scope, subject, table, key)
             case _:
-                mismatch(
-                    subject, "a table or an indexed field", owner, "For the n-th item, write `nth(…, n)`."
-                )
+                hint = "For the n-th item, write `nth(…, n)`."
+                mismatch(subject, "a table or an indexed field", owner, hint)
     return subject
 
 

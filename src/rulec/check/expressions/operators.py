@@ -219,9 +219,8 @@ def _compare(node: ast.Compare, scope: Scope) -> Expr:
             return test(op, position(scope.context, left), position(scope.context, right))
         case ((Flag() | Text() | Dice() | Row()), _) if left.type == right.type:
             if op not in ("==", "!="):
-                fail(
-                    sign, f"{describe(left.type)} is neither more nor less than another", "Use `==` or `!=`."
-                )
+                hint = "Use `==` or `!=`."
+                fail(sign, f"{describe(left.type)} is neither more nor less than another", hint)
             return test(op, left, right)
     hint = (
         "Write `in` to look for a number in a range."

@@ -87,11 +87,8 @@ def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
     known(current)
     if isinstance(current, Local):
         if node.noun != "set":
-            fail(
-                target,
-                f"`{target.span.text}` is not on the character",
-                f"Write `set {target.span.text} = …`.",
-            )
+            hint = f"Write `set {target.span.text} = …`."
+            fail(target, f"`{target.span.text}` is not on the character", hint)
         value = check_as(amount, scope, current.type, target.span.text)
         if unify(current.type, value.type) != current.type:
             hint = "Set a number or a pool that this roll names itself."
@@ -133,11 +130,8 @@ def _place(current: Expr, at: Node) -> Place:
             return Place(name, key=key)
         case Column(_, Expr(Row()) as row, name):
             return Place(name, row=row)
-    fail(
-        at,
-        f"`{at.span.text}` is not something that the character stores",
-        "Change a field, a resource or a list's column.",
-    )
+    hint = "Change a field, a resource or a list's column."
+    fail(at, f"`{at.span.text}` is not something that the character stores", hint)
 
 
 def _slot_at(scope: Scope, place: Place) -> Slot:
@@ -185,11 +179,8 @@ def _add_row(call: Node, scope: Scope) -> Step:
     context = scope.context
     name = call.name if isinstance(call, ast.Call) else call.word if isinstance(call, ast.Name) else None
     if name is None or name not in context.list_members:
-        fail(
-            call,
-            "`add` needs to know where to",
-            'Write `add d6 to pool` for dice, or `add list(name: "…")` for a row.',
-        )
+        hint = 'Write `add d6 to pool` for dice, or `add list(name: "…")` for a row.'
+        fail(call, "`add` needs to know where to", hint)
     context.refer(name, context.declared[name].name.span)
     columns = [c for c in context.list_members[name] if context.declared[f"{name}.{c}"].node.noun == "column"]
     given = match_arguments(name, call.arguments if isinstance(call, ast.Call) else (), columns)

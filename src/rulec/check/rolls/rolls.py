@@ -192,11 +192,8 @@ class _Reader:
             type = self.arguments[name].type
         elif call and call.named:
             if slot.required or (slot.index and slot.key in slot.default.locals):
-                fail(
-                    call.name,
-                    f"`{call.name}` needs a value for `{name}`",
-                    f"Give it: `{call.name}({name}: …)`.",
-                )
+                hint = f"Give it: `{call.name}({name}: …)`."
+                fail(call.name, f"`{call.name}` needs a value for `{name}`", hint)
             type = type if slot.index else slot.default.type
         if name in self.outlook.set_names:
             type = Indexed(slot.index, item) if slot.index else item
@@ -236,9 +233,8 @@ class _Reader:
         if not isinstance(callee.node, ast.Action) and self.scope.no_dice:
             fail(name, f"no dice are thrown in {self.scope.no_dice}")
         if callee.list not in (None, self.declaration.list):
-            fail(
-                name, f"`{name}` belongs to a row of `{callee.list}`", "Build on it from a roll of that list."
-            )
+            hint = "Build on it from a roll of that list."
+            fail(name, f"`{name}` belongs to a row of `{callee.list}`", hint)
         if name in context.building or len(context.building) >= limits.RULE_DEPTH:
             fail(name, f"`{name}` would build on itself for ever", "Move what the rolls share into a third.")
         roll: Roll = context.built(name, name)
