@@ -115,6 +115,9 @@ class Context:
         places = (d.span for d in self.diagnostics if d.span and d.severity == "error")
         return any(at.source is span.source and span.start <= at.start <= span.end for at in places)
 
+    def report_at(self, span: Span | None, message: str, hint: str) -> None:
+        self.diagnostics.append(Diagnostic(message, span, hint))
+
     @contextmanager
     def attempt(self) -> Iterator[None]:
         """Reports a mistake in the block, and goes on after it."""
@@ -145,6 +148,10 @@ class Context:
     def refer(self, use: Word, definition: Span | None) -> None:
         if definition and use.span != definition:
             self.references[use.span] = definition
+
+    def refer_to_declared(self, use: Word) -> None:
+        if use in self.declared:
+            self.refer(use, self.declared[use].name.span)
 
     def add_table(self, table: Table) -> None:
         if table.name not in self.tables:
@@ -179,6 +186,10 @@ class Context:
         """The slots that are no list's columns."""
         return {key: slot for key, slot in self.slots.items() if "." not in key}
 
+    def columns(self, list_name: str) -> tuple[Slot, ...]:
+        keys = (f"{list_name}.{member}" for member in self.list_members[list_name])
+        return tuple(self.slots[key] for key in keys if key in self.slots)
+
     def slot(self, key: str) -> Slot:
         """A field or a column in full. These are checked before any roll is."""
         if key not in self.slots:
@@ -211,12 +222,9 @@ class Scope:
 
     def check(self, node: ast.Expression, expected: Type | None = None) -> Expr:
         """`expected` only helps to find options and to read dice; it is not enforced."""
-        try:
+        with self.context.attempt():
             return self.context.check(node, self, expected)
-        except MistakeError as mistake:
-            if mistake.diagnostic:
-                self.context.diagnostics.append(mistake.diagnostic)
-            return BAD
+        return BAD
 
     def bind(self, name: str, value: Expr, definition: Expr | None = None) -> "Scope":
         binding = Binding(value, name.span if isinstance(name, Word) else None, None, definition)

@@ -106,24 +106,19 @@ def check_lists(context: Context, former_names: dict[str, list[str]]) -> dict[st
         name, options, members = declaration.name, declaration.node.options, declaration.node.members
         with context.attempt():
             context.define("list", name, doc=doc(declaration.prose))
-            columns = tuple(
-                slot for member in context.list_members[key] if (slot := context.slots.get(f"{key}.{member}"))
-            )
+            columns = context.columns(key)
             if not any(isinstance(member, ast.Column) for member in members) and not context.broken:
                 hint = "Give it a column, such as `name: text`."
                 context.report(name, f"the rows of `{name}` store nothing", hint)
             when = option(options, ast.When)
+            members_built = (context.built(f"{key}.{member}") for member in context.list_members[key])
             lists[key] = List(
                 key,
                 label_of(name, declaration.node.label),
                 doc(declaration.prose),
                 name.span,
                 columns,
-                values=tuple(
-                    rule.name
-                    for m in context.list_members[key]
-                    if isinstance(rule := context.built(f"{key}.{m}"), Rule)
-                ),
+                values=tuple(rule.name for rule in members_built if isinstance(rule, Rule)),
                 requirements=tuple(check_requirements(context, members, key).values()),
                 rolls=tuple(str(member.name) for member in members if isinstance(member, ast.Roll)),
                 title=next((slot.name for slot in columns if isinstance(slot.item, Text)), None),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from math import prod
 
 from .. import limits
-from ..diagnostics import Diagnostic, Source
+from ..diagnostics import Source
 from ..model import ButtonGrid, Call, Column, Expr, Roll, Row, Sheet
 from ..syntax import ast
 from .book.default_layout import leaves
@@ -38,10 +38,9 @@ def check_defaults(context: Context) -> None:
     reads = {key: _stored_reads(context, slot.default) for key, slot in context.slots.items()}
     for key, slot in context.slots.items():
         for name in sorted(name for name in reads[key] if reads.get(name)):
-            message = (
-                f"the default of `{key}` is worked out from `{name}`, whose own default is worked out too"
-            )
-            context.diagnostics.append(Diagnostic(message, slot.span, "Give one of them a fixed default."))
+            why = "whose own default is worked out too"
+            message = f"the default of `{key}` is worked out from `{name}`, {why}"
+            context.report_at(slot.span, message, "Give one of them a fixed default.")
 
 
 def check_size(context: Context) -> None:
@@ -50,9 +49,7 @@ def check_size(context: Context) -> None:
         stored += len(context.tables[slot.index].rows) if slot.index else 1
         if stored > limits.FIELDS:
             message = f"a character can store {limits.FIELDS:,} values, and this goes past that"
-            context.diagnostics.append(
-                Diagnostic(message, slot.span, "Use a list, to which players add what they need.")
-            )
+            context.report_at(slot.span, message, "Use a list, to which players add what they need.")
             return
 
 
@@ -61,11 +58,10 @@ def check_buttons(context: Context, sheets: Iterable[Sheet], rolls: Mapping[str,
     for piece in leaves(piece for sheet in sheets for piece in sheet.pieces):
         if isinstance(piece, ButtonGrid):
             tables = open_options(rolls[piece.roll], {})
-            buttons += prod(
-                len(context.tables[tables[axis]].rows) for axis in (piece.rows, piece.columns) if axis
-            )
+            axes = [tables[axis] for axis in (piece.rows, piece.columns) if axis]
+            buttons += prod(len(context.tables[table].rows) for table in axes)
             if buttons > limits.BUTTONS:
                 message = f"a sheet can have {limits.BUTTONS:,} buttons, and this roll's go past that"
                 hint = "Place it as one button, which asks for its inputs."
-                context.diagnostics.append(Diagnostic(message, rolls[piece.roll].span, hint))
+                context.report_at(rolls[piece.roll].span, message, hint)
                 return

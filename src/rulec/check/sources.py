@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
-from typing import Any
+from typing import Any, cast
 
 from .. import limits
 from ..diagnostics import RulesError, Source, listed
@@ -57,9 +57,8 @@ class Gatherer:
             source = self.read(plain_text(written), written.span.source)
         except RulesError as error:
             self.context.broken.add("*")
-            raise MistakeError(
-                replace(error.diagnostics[0], span=error.diagnostics[0].span or written.span)
-            ) from None
+            first = error.diagnostics[0]
+            raise MistakeError(replace(first, span=first.span or written.span)) from None
         if source in self.open:
             circle = " uses ".join(file.path for file in [*self.open[self.open.index(source) :], source])
             hint = "Move what they share into a third file."
@@ -126,10 +125,8 @@ class Gatherer:
                 fail_unknown(member[0], f"`{name}` has no `{member[0]}`", names)
             gone = next(part for part, _ in members if _key(part) == member[0])
             self.context.refer(member[0], _names(gone)[0].span)
-            self.declarations[at] = replace(
-                self.declarations[at],
-                node=_with_members(old, [m for m in members if _key(m[0]) != member[0]]),
-            )
+            kept = [each for each in members if _key(each[0]) != member[0]]
+            self.declarations[at] = replace(self.declarations[at], node=_with_members(old, kept))
 
     def remove_titled(self, kind: Word, written: Word) -> None:
         """`remove chapter "Magic"`, or a ruling, a requirement or prose by some of its words."""
@@ -162,25 +159,16 @@ class Gatherer:
             node = declaration.node
             if isinstance(node, ast.Chapter):
                 chapter = node.span.source if matches(node) else None
-            if matches(node) or (
-                node.span.source is chapter and not isinstance(node, ast.Sheet | ast.System)
-            ):
+            in_chapter = node.span.source is chapter and not isinstance(node, ast.Sheet | ast.System)
+            if matches(node) or in_chapter:
                 found = True
                 continue
             found |= matches(declaration.prose)
-            kept.append(
-                replace(
-                    declaration,
-                    node=node.rewritten(pruned),
-                    prose=None if matches(declaration.prose) else declaration.prose,
-                )
-            )
+            prose = None if matches(declaration.prose) else declaration.prose
+            kept.append(replace(declaration, node=node.rewritten(pruned), prose=prose))
         if not found:
-            titles = [
-                plain_text(d.node.title)
-                for d in self.declarations
-                if isinstance(d.node, _Titled) and d.node.noun == kind and d.node.title
-            ]
+            titled = [d.node for d in self.declarations if isinstance(d.node, _Titled)]
+            titles = [plain_text(each.title) for each in titled if each.noun == kind and each.title]
             hint = f"Choose from {listed(titles)}." if titles else "Check the words."
             fail(written, f"there is no such {kind} above", hint)
         self.declarations = kept
@@ -197,13 +185,11 @@ def _former_names(node: Node) -> dict[tuple[str, ...], ast.Was | None]:
     if not isinstance(node, ast.Table):
         return {}
     rows = [line for row in node.rows if (line := cells(row))]
-    written = [
-        dict(zip(rows[0], line, strict=False)).get(word("was", "CELL", node.span)) for line in rows[1:]
-    ]
-    return {
-        (str(node.name), str(line[0])): _as_was(cell) if cell else None
-        for line, cell in zip(rows[1:], written, strict=True)
-    }
+    former: dict[tuple[str, ...], ast.Was | None] = {}
+    for line in rows[1:]:
+        cell = dict(zip(rows[0], line, strict=False)).get(word("was", "CELL", node.span))
+        former[str(node.name), str(line[0])] = _as_was(cell) if cell else None
+    return former
 
 
 def _as_was(cell: Word) -> ast.Was:
@@ -236,10 +222,6 @@ def _with_members(node: ast.Part, members: list[Member]) -> ast.Part:
     return replace(node, steps=flat)
 
 
-def _cells(member: Node | Word) -> list[Word]:
-    return cells(member) if isinstance(member, Word) else []
-
-
 def _key(member: Node | Word) -> str | None:
     if isinstance(member, Word):
         return str(found[0]) if (found := cells(member)) else None
@@ -262,11 +244,8 @@ def _changed(context: Context, node: ast.Part, parts: Sequence[Node | Word]) -> 
             hint = "A table is changed by its rows, and a roll or a list by its lines."
             fail(part, f"this can't be part of a {node.noun}", hint)
     members = _members(node)
-    new: list[Member] = (
-        [(part, None) for part in parts]
-        if is_table
-        else [*with_prose(p for p in parts if isinstance(p, Node))]
-    )
+    new: list[Member] = [(part, None) for part in parts if isinstance(part, Word)]
+    new += with_prose(part for part in parts if isinstance(part, Node))
     waiting: list[Member] = []
     for member, prose in new:
         if isinstance(node, ast.List) and not isinstance(member, ast.Member):
@@ -279,7 +258,7 @@ def _changed(context: Context, node: ast.Part, parts: Sequence[Node | Word]) -> 
         if at is None or _key(member) is None:
             waiting.append((member, prose))
             continue
-        if is_table and at == 0 and _cells(member) != _cells(members[0][0]):
+        if isinstance(member, Word) and at == 0 and cells(member) != cells(cast(Word, members[0][0])):
             fail(member, "`change` keeps a table's columns", f"Write `replace table {node.name} {{ … }}`.")
         for use, definition in zip(_names(member, at == 0), _names(members[at][0], at == 0), strict=True):
             context.refer(use, definition.span)

@@ -60,9 +60,8 @@ class Printer:
 
     def print_apply(self, expr: Apply) -> Code:
         special = getattr(self, f"op_{expr.op}", None)
-        return (special and special(expr, *expr.arguments)) or self.fill(
-            self.TEMPLATES[expr.op], *expr.arguments
-        )
+        code = special(expr, *expr.arguments) if special else None
+        return code or self.fill(self.TEMPLATES[expr.op], *expr.arguments)
 
     def fill(self, template: Template, *operands: Expr) -> Code:
         tightness = (*template.operands, *[Binds.ANYHOW] * len(operands))

@@ -27,12 +27,8 @@ _MENTIONS: dict[type[Node], Literal["table", "field", "list", "rule", "roll"]] =
 def _notes(context: Context, node: Node) -> Iterator[Entry]:
     """The rulings in a roll or a list, and the prose there that describes nothing with a name."""
     inside = list(node.walk())
-    described = {
-        above
-        for inner in inside
-        for line, above in with_prose(inner.children())
-        if isinstance(line, ast.Named)
-    }
+    pairs = (pair for inner in inside for pair in with_prose(inner.children()))
+    described = {above for line, above in pairs if isinstance(line, ast.Named)}
     for inner in inside:
         if isinstance(inner, ast.Prose) and inner not in described:
             yield prose(inner.text, context)

@@ -6,7 +6,7 @@ from math import prod
 
 from ...model import Button, ButtonGrid, Chapter, Grid, List, Mention, Panel, Piece, Roll, Sheet, Show
 from ..context import Context
-from .layout import button, index_of, open_options
+from .layout import button, index_of, open_options, rows_of
 
 _LARGEST_GRID = 60
 
@@ -23,11 +23,9 @@ def _buttons(context: Context, roll: Roll) -> Piece:
     axes = list(open_options(roll, {}).items())[:2]
     while axes and prod(len(context.tables[table].rows) for _, table in axes) > _LARGEST_GRID:
         axes.pop()
-    return (
-        ButtonGrid(roll.label, None, roll.name, (), *(name for name, _ in axes))
-        if axes
-        else button(context, roll, "", None, {})
-    )
+    if not axes:
+        return button(context, roll, "", None, {})
+    return ButtonGrid(roll.label, None, roll.name, (), *(name for name, _ in axes))
 
 
 def _gathered(context: Context, pieces: list[Piece], rolls: Mapping[str, Roll]) -> tuple[Piece, ...]:
@@ -35,13 +33,10 @@ def _gathered(context: Context, pieces: list[Piece], rolls: Mapping[str, Roll]) 
     groups: dict[object, list[Piece]] = {}
     for piece in pieces:
         table = None
-        if isinstance(piece, Show) and piece.kind != "list" and not piece.key:
-            table = index_of(context, piece.name)
-        elif isinstance(piece, ButtonGrid) and not piece.columns:
-            table = open_options(rolls[piece.roll], {})[piece.rows]
-        groups.setdefault(table if table and context.tables[table].origin != "numbers" else piece, []).append(
-            piece
-        )
+        if isinstance(piece, Show) or (isinstance(piece, ButtonGrid) and not piece.columns):
+            table = rows_of(context, piece, rolls)
+        in_grid = table and context.tables[table].origin != "numbers"
+        groups.setdefault(table if in_grid else piece, []).append(piece)
     return tuple(
         Grid("", None, str(key), tuple(p for p in group if isinstance(p, Show | ButtonGrid)))
         if len(group) > 1
@@ -79,11 +74,10 @@ def complete(
             boxes.append(Panel(chapter.title, None, "box", _gathered(context, pieces, rolls)))
     first, *others = sheets or [Sheet("", None, ())]
     if first.pieces and isinstance(tab := first.pieces[0], Panel) and tab.kind == "tab":
-        return header, (
-            replace(first, pieces=(replace(tab, pieces=(*tab.pieces, *boxes)), *first.pieces[1:])),
-            *others,
-        )
-    return header, (replace(first, pieces=(*first.pieces, *boxes)), *others)
+        placed_first = (replace(tab, pieces=(*tab.pieces, *boxes)), *first.pieces[1:])
+    else:
+        placed_first = (*first.pieces, *boxes)
+    return header, (replace(first, pieces=placed_first), *others)
 
 
 def _left_over(

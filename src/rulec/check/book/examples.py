@@ -56,11 +56,8 @@ def read_example(
                 events.append(Given(read_given(context, node), node.span))
         elif isinstance(node, ast.Expect):
             with context.attempt():
-                events.append(
-                    Expectation(
-                        condition(node.condition, scope.without_dice("`expect`")), node.condition.span
-                    )
-                )
+                holds = condition(node.condition, scope.without_dice("`expect`"))
+                events.append(Expectation(holds, node.condition.span))
         else:
             name, refused = node.name, node.refused
             if isinstance(node, ast.TryRoll):
@@ -78,7 +75,6 @@ def read_example(
                 inputs = read_arguments(context, name, node.arguments, slots, positional)
                 faces = tuple(_face(context, face) for face in node.showing)
                 reason = (plain_text(refused.reason) if refused.reason else "") if refused else None
-                events.append(
-                    Attempt(str(name), isinstance(node, ast.TryFollowUp), inputs, faces, reason, node.span)
-                )
+                follows = isinstance(node, ast.TryFollowUp)
+                events.append(Attempt(str(name), follows, inputs, faces, reason, node.span))
     return Example(plain_text(example.title), tuple(events), example.title.span, inherited)

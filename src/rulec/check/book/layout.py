@@ -27,10 +27,15 @@ def index_of(context: Context, name: str) -> str | None:
 
 def open_options(roll: Roll, fixed: Mapping[str, object]) -> dict[str, str]:
     """The inputs that a grid of buttons can go over, with their tables."""
-    slots = [
-        slot for slot in roll.inputs if slot.role == "input" and slot.name not in fixed and not slot.index
-    ]
-    return {slot.name: slot.item.table for slot in slots if isinstance(slot.item, Option)}
+    slots = [slot for slot in roll.inputs if slot.role == "input" and not slot.index]
+    return {s.name: s.item.table for s in slots if isinstance(s.item, Option) and s.name not in fixed}
+
+
+def rows_of(context: Context, piece: Show | ButtonGrid, rolls: Mapping[str, Roll]) -> str | None:
+    """The table that it has an entry or a button for each row of."""
+    if isinstance(piece, ButtonGrid):
+        return open_options(rolls[piece.roll], {})[piece.rows]
+    return None if piece.key else index_of(context, piece.name)
 
 
 def button(
@@ -78,12 +83,8 @@ class _Reader:
             allow_options(context, options, ast.When)
             if name not in PANELS or arrangement or entry or node.arguments is not None:
                 hint = 'Write `box "Title" { … }`, or `tab`, `row`, `column` or `grid`.'
-                fail_unknown(
-                    arrangement or name,
-                    f"a sheet has no `{arrangement or name}`",
-                    () if name in PANELS else PANELS,
-                    hint,
-                )
+                first = arrangement or name
+                fail_unknown(first, f"a sheet has no `{first}`", () if name in PANELS else PANELS, hint)
             if name == "tab" and not (top and label):
                 hint = 'Write `tab "Title" { … }` there.'
                 fail(name, "a tab has a title, and stands directly in the sheet", hint)
@@ -145,10 +146,8 @@ class _Reader:
                 hint = "It goes over inputs that are options."
                 fail_unknown(axis, f"a grid can't go over `{axis}`", free.keys() - {axis}, hint)
             self.context.refer(axis, next(slot.span for slot in roll.inputs if slot.name == axis))
-        order = [
-            *([axes["rows"]] if "rows" in axes else []),
-            *(key for key in free if key not in axes.values() and table in (None, free[key])),
-        ]
+        order: list[str] = [axes["rows"]] if "rows" in axes else []
+        order += [key for key in free if key not in axes.values() and table in (None, free[key])]
         if not order:
             hint = "Place it as a plain button."
             fail(name, f"`{name}` has no input{f' of `{table}`' if table else ''} for the grid's rows", hint)
@@ -172,14 +171,11 @@ class _Reader:
         columns: list[Show | ButtonGrid] = []
         for child, piece in pieces:
             if isinstance(piece, Button) and isinstance(child, ast.Piece):
-                piece = self.buttons(
-                    child, plain_text(child.label) if child.label else "", piece.when, tables[0]
-                )
-            if not (
-                isinstance(piece, ButtonGrid)
-                and open_options(self.rolls[piece.roll], {})[piece.rows] == tables[0]
-            ) and not (
-                isinstance(piece, Show) and not piece.key and index_of(self.context, piece.name) == tables[0]
+                title = plain_text(child.label) if child.label else ""
+                piece = self.buttons(child, title, piece.when, tables[0])
+            if (
+                not isinstance(piece, Show | ButtonGrid)
+                or rows_of(self.context, piece, self.rolls) != tables[0]
             ):
                 fail(child, f"this has no entry for each `{tables[0]}`", "Move it out of the grid.")
             columns.append(piece)

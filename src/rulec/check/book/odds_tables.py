@@ -27,6 +27,7 @@ from ..character.rules import as_shown
 from ..context import Context, Scope, fail, fail_unknown
 from ..expressions.arithmetic import bounds
 from ..expressions.coercion import as_whole, check_as, condition, known, mismatch, whole
+from ..expressions.collections import listed_items
 from ..expressions.functions import match_arguments
 from ..expressions.texts import prose
 from ..words import in_words
@@ -43,9 +44,8 @@ def read_policy(node: ast.Policy, roll: Roll, scope: Scope) -> Policy:
     answers = []
     for path, value in match_arguments(name, arguments, list(asks)):
         key, slot = find_slot(scope.context, path, asks, value)
-        answers.append(
-            (key, whole(value, scope) if isinstance(slot.item, Number) else check_as(value, scope, slot.type))
-        )
+        answer = whole(value, scope) if isinstance(slot.item, Number) else check_as(value, scope, slot.type)
+        answers.append((key, answer))
     return Policy(str(name), tuple(answers), condition(when, scope) if when else None)
 
 
@@ -59,20 +59,15 @@ def _axis(context: Context, node: ast.Axis, slots: Mapping[str, Slot]) -> Axis:
         low, high = (bounds(whole(end, context.scope(no_dice="an axis"))) for end in (given.low, given.high))
         values = range(low.low, high.high + 1)
     elif given:
-        values = [
-            fixed_value(context, part, slot)
-            for part in (given.items if isinstance(given, ast.Sequence) else [given])
-        ]
+        values = [fixed_value(context, part, slot) for part in listed_items(given)]
     elif isinstance(slot.item, Option):
         values = context.tables[slot.item.table].ids
     elif isinstance(slot.item, Flag):
         values = (False, True)
+    elif slot.low and slot.high:
+        values = range(bounds(slot.low).low, bounds(slot.high).high + 1)
     else:
-        values = (
-            range(bounds(slot.low).low, bounds(slot.high).high + 1)
-            if slot.low and slot.high
-            else range(limits.STORED)
-        )
+        values = range(limits.STORED)
     if not 0 < len(values) <= LONGEST_AXIS:
         fail(node, f"an axis has 1 to {LONGEST_AXIS} values", f"Say which: `{key} in 1..10`.")
     return Axis(key, tuple(values))
@@ -98,22 +93,16 @@ def read_odds(context: Context, node: ast.Odds, rolls: Mapping[str, Roll]) -> Od
     axes = tuple(_axis(context, axis, slots) for axis in node.axes)
 
     def case(label: str, lines: Sequence[Node]) -> Case:
-        settings: Settings = sum(
-            (read_given(context, line, roll.inputs) for line in lines if isinstance(line, ast.Given)), ()
-        )
-        given = {
-            key.partition(".")[0] for key in (*(key for key, _ in settings), *(axis.name for axis in axes))
-        }
+        givens = [read_given(context, line, roll.inputs) for line in lines if isinstance(line, ast.Given)]
+        settings: Settings = sum(givens, ())
+        given = {key.partition(".")[0] for key in (*dict(settings), *(axis.name for axis in axes))}
         given |= {ROW for axis in axes if axis.name in slots and slots[axis.name].role == "column"}
         for slot in roll.inputs:
             if slot.required and slot.name not in given:
                 hint = f"Add `by {slot.name}`, or a line `given {slot.name} = …`."
                 fail(title, f"this table needs a value for `{slot.name}`", hint)
-        return Case(
-            label,
-            settings,
-            tuple(read_policy(line, roll, scope) for line in lines if isinstance(line, ast.Policy)),
-        )
+        policies = [read_policy(line, roll, scope) for line in lines if isinstance(line, ast.Policy)]
+        return Case(label, settings, tuple(policies))
 
     cases = [case(plain_text(line.title), lines + line.lines) for line in lines if isinstance(line, ast.Case)]
     measures = []
@@ -131,13 +120,7 @@ def read_odds(context: Context, node: ast.Odds, rolls: Mapping[str, Roll]) -> Od
         fail(path, "this table doesn't say what to show", hint)
     shape = read_style([style] if style else [], None, ("table", "chart"))
     notes = tuple(prose(line.text, context) for line in lines if isinstance(line, ast.Prose))
+    cases = cases or [case("", lines)]
     return OddsTable(
-        plain_text(title),
-        roll.name,
-        axes,
-        tuple(cases or [case("", lines)]),
-        tuple(measures),
-        shape,
-        notes,
-        title.span,
+        plain_text(title), roll.name, axes, tuple(cases), tuple(measures), shape, notes, title.span
     )

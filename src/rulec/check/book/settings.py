@@ -7,6 +7,7 @@ from ...model import Number, Plain, Row, Settings, Slot, is_pool
 from ...syntax import Node, Word, ast
 from ..context import Context, MistakeError, fail, fail_unknown
 from ..expressions.coercion import check_as
+from ..expressions.collections import listed_items
 from ..expressions.functions import match_arguments
 from ..expressions.names import option_of
 from ..expressions.texts import constant
@@ -38,10 +39,7 @@ def find_slot(
 
 def fixed_value(context: Context, node: ast.Expression, slot: Slot) -> Plain:
     if is_pool(slot.item):
-        return tuple(
-            fixed_value(context, part, replace(slot, item=Number(1)))
-            for part in (node.items if isinstance(node, ast.Sequence) else [node])
-        )
+        return tuple(fixed_value(context, part, replace(slot, item=Number(1))) for part in listed_items(node))
     # A number outside its range is left to the engine, since an example may be about that refusal.
     type = (
         Number(1) if isinstance(slot.item, Row) else Number() if isinstance(slot.item, Number) else slot.item
@@ -66,9 +64,8 @@ def read_arguments(
 ) -> Settings:
     by_name = {slot.name: slot for slot in slots}
     settings: Settings = ()
-    for path, node in match_arguments(
-        name, arguments, positional, [key for key in by_name if key not in positional]
-    ):
+    others = [key for key in by_name if key not in positional]
+    for path, node in match_arguments(name, arguments, positional, others):
         key, slot = find_slot(context, path, by_name, node)
         settings += _spread(context, key, slot, fixed_value(context, node, slot))
     return settings
@@ -83,13 +80,9 @@ def read_given(context: Context, node: ast.Given, inputs: Sequence[Slot] = ()) -
             if name not in context.list_members:
                 hint = f"For a field, write `{name} = …`."
                 fail_unknown(name, f"there is no list `{name}`", context.list_members, hint)
-            context.refer(name, context.declared[name].name.span)
-            columns = [
-                slot for key in context.list_members[name] if (slot := context.slots.get(f"{name}.{key}"))
-            ]
-            row = read_arguments(
-                context, name, assignment.arguments, columns, [slot.name for slot in columns]
-            )
+            context.refer_to_declared(name)
+            columns = context.columns(name)
+            row = read_arguments(context, name, assignment.arguments, columns, [c.name for c in columns])
             settings += ((str(name), (row,)),)
         else:
             key, slot = find_slot(context, assignment.path.words, slots, assignment)

@@ -40,7 +40,7 @@ from ..expressions.dice import forbid_minus
 from ..expressions.names import claim, is_variable
 from ..expressions.texts import doc
 from ..words import describe, label_of, range_in_words
-from .tables import numbered_table
+from .tables import fail_rows_as_options, numbered_table
 
 KINDS: dict[str, Type] = {
     "number": Number(),
@@ -202,12 +202,7 @@ def read_slot(node: ast.Slot | ast.Parameter, scope: Scope, role: Role, prose: s
     if key and not isinstance(kind.item, Number | Text | Flag | Option | Dice):
         fail(name, f"there can't be {describe(kind.item)} for each entry", "Ask for each by itself.")
     if when and isinstance(kind.item, Row):
-        rows = kind.item.list
-        hint = (
-            f"Ask for its place: `ask place: 0..count({rows})`. "
-            f"Then `nth({rows}.column, place)` is 0 for none."
-        )
-        fail(when, "a row must always be chosen, since the list may be empty", hint)
+        fail_rows_as_options(when, "a row must always be chosen, since the list may be empty", kind.item.list)
     default = _natural_default(kind, inner)
     if default_node:
         with context.attempt():
@@ -248,9 +243,8 @@ def _natural_default(kind: Kind, scope: Scope) -> Expr:
     if isinstance(kind.item, Collection):
         assert kind.choices and kind.high and isinstance(kind.item.item, Die)
         die = Local(kind.item.item, scope.fresh("die"))
-        return Rank(
-            kind.item, kind.choices, die.name, kind.high, False, (Column(kind.item.item.face, die, "face"),)
-        )
+        face = Column(kind.item.item.face, die, "face")
+        return Rank(kind.item, kind.choices, die.name, kind.high, False, (face,))
     if kind.choices:
         return Apply(kind.item, "item", (kind.choices, number(1)))
     if isinstance(kind.item, Row):

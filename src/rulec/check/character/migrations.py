@@ -100,11 +100,9 @@ class _Reader:
                 fail(name, "`was` reads old fields by their names", "Write `name` or `name.entry`.")
             kind = expected if isinstance(expected, Flag | Text | Option) else Number()
             default = constant(slot.default) if slot and kind.__class__ is type.__class__ else None
-            fallback = (
-                default.value
-                if default and not isinstance(kind, Flag)
-                else zero_value(self.context.tables, kind)
-            )
+            fallback = zero_value(self.context.tables, kind)
+            if default and not isinstance(kind, Flag):
+                fallback = default.value
             return Stored(kind, (*map(str, path), *key)[:2], fallback)
 
         scope = self.context.scope(no_dice="`was`", stored=stored)
@@ -118,8 +116,7 @@ class _Reader:
         """`name was …`, where the name may be `field.entry`, `list.column[.option]` or `Table.row`."""
         context, path, was = self.context, node.path, node.was
         name, *entry = path.words
-        if name in context.declared:
-            context.refer(name, context.declared[name].name.span)
+        context.refer_to_declared(name)
         slot = context.slots.get(name)
         if entry and (column := context.slots.get(f"{name}.{entry[0]}")):
             context.refer(entry[0], column.span)
@@ -127,24 +124,18 @@ class _Reader:
                 slot, entry = column, entry[1:]
         if len(entry) > 1:
             fail(path, "this name has too many parts", "Write `name was …` or `name.entry was …`.")
-        table = (
-            str(name)
-            if name in context.tables
-            else slot.item.table
-            if slot and not slot.index and isinstance(slot.item, Option)
-            else None
-        )
+        table = str(name) if name in context.tables else None
+        if not table and slot and not slot.index and isinstance(slot.item, Option):
+            table = slot.item.table
         if table and entry:
             option_of(context, table, entry[0])
             old = tuple(str(path[-1]) for path in self.names(was))
             for id in (id for id in old if id in context.tables[table].by_id):
                 hint = "An old id can't be given to another option."
                 fail(was, f"`{id}` is still an option of `{table}`", hint)
-            rows = (
-                replace(row, was=row.was + old) if row.id == entry[0] else row
-                for row in context.tables[table].rows
-            )
-            context.add_table(replace(context.tables[table], rows=tuple(rows)))
+            found = context.tables[table]
+            rows = (replace(row, was=row.was + old) if row.id == entry[0] else row for row in found.rows)
+            context.add_table(replace(found, rows=tuple(rows)))
         elif name in context.list_members and not entry:
             self.renamed.setdefault(name, []).extend(str(path[0]) for path in self.names(was))
         elif name in context.list_members:
@@ -186,11 +177,8 @@ class _Reader:
         moves, self.migrations = self.migrations, {}
         for step, node in moves.items():
             slot = self.slot(step.list, step.target)
-            if (
-                step.formula
-                or not slot
-                or all(len(readers.get((step.list, path), ())) <= 1 for path in step.sources)
-            ):
+            shared = any(len(readers.get((step.list, path), ())) > 1 for path in step.sources)
+            if step.formula or not slot or not shared:
                 self.migrations[step] = node
                 continue
             fallback = zero_value(self.context.tables, slot.item)
@@ -277,18 +265,10 @@ def _share_former_ids(context: Context) -> None:
         rows = []
         for row in table.rows:
             span = context.members[table.name, row.id]
-            twins = [
-                context.tables[o].by_id[row.id]
-                for o in context.owners[row.id]
-                if context.members.get((o, row.id)) == span
-            ]
+            twins = [name for name in context.owners[row.id] if context.members.get((name, row.id)) == span]
+            former = (old for twin in twins for old in context.tables[twin].by_id[row.id].was)
             rows.append(
-                replace(
-                    row,
-                    was=tuple(
-                        dict.fromkeys(old for twin in twins for old in twin.was if old not in table.by_id)
-                    ),
-                )
+                replace(row, was=tuple(dict.fromkeys(old for old in former if old not in table.by_id)))
             )
         context.add_table(replace(table, rows=tuple(rows)))
 
@@ -296,10 +276,7 @@ def _share_former_ids(context: Context) -> None:
 def _check_targets(reader: _Reader) -> None:
     read = {(step.list, path) for step in reader.migrations for path in step.sources}
     for step, node in reader.migrations.items():
-        if (
-            not reader.slot(step.list, step.target)
-            and (step.list, step.target) not in read
-            and isinstance(node, ast.Was)
-        ):
+        arrives = reader.slot(step.list, step.target) or (step.list, step.target) in read
+        if not arrives and isinstance(node, ast.Was):
             message = f"`{'.'.join(step.target)}` is no field, and no other `was` carries it on"
             reader.context.report(node, message, "Put the new name before `was`, and the old one after it.")

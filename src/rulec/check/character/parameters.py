@@ -19,11 +19,8 @@ def read_parameters(
         if default:
             fail(default, "only a roll's inputs have defaults", "Give the value wherever the rule is used.")
         claim(scope, name)
-        type = (
-            read_kind(kind, scope, open_end=limits.ARGUMENT).item
-            if kind
-            else Number(-limits.ARGUMENT, limits.ARGUMENT)
-        )
+        widest = limits.ARGUMENT
+        type = read_kind(kind, scope, open_end=widest).item if kind else Number(-widest, widest)
         scope.context.define("parameter", name, owner, type)
         parameters.append(Parameter(str(name), type))
         scope = scope.bind(name, Local(type, str(name)))
@@ -31,11 +28,9 @@ def read_parameters(
 
 
 def _from_range(items: Expr) -> bool:
-    return (
-        _from_range(items.items)
-        if isinstance(items, Loop)
-        else isinstance(items, Apply) and items.op == "numbers"
-    )
+    if isinstance(items, Loop):
+        return _from_range(items.items)
+    return isinstance(items, Apply) and items.op == "numbers"
 
 
 def _work(context: Context, expr: Expr) -> tuple[int, int]:

@@ -74,9 +74,8 @@ def build_value(context: Context, declaration: Declaration[ast.Value]) -> Rule:
     rule = Rule(
         full_name, label, prose, name.span, "value", parameters, value, owner, str(name) if owner else ""
     )
-    rule = add_rule(
-        context, replace(rule, style=read_style(options, value.type) if plain else "hidden"), name
-    )
+    rule = replace(rule, style=read_style(options, value.type) if plain else "hidden")
+    add_rule(context, rule, name)
 
     def finish() -> None:
         # These two may read the value itself, or values that stand on it.

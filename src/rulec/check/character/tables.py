@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from typing import NoReturn
 
 from ... import limits
 from ...diagnostics import listed
@@ -21,6 +22,7 @@ from ...model import (
     TableColumn,
     TableRow,
     Type,
+    or_zero,
     zero_value,
 )
 from ...syntax import Node, Word, ast
@@ -99,11 +101,9 @@ def declare_rows(context: Context, declaration: Declaration[ast.Table]) -> None:
             context.members[name, id] = id.span
             context.define("option", id, name, Option(str(name)))
     if rows:
-        context.define("table", name, doc=doc(declaration.prose))
-        table = Table(
-            str(name), label_of(name, label), doc(declaration.prose), name.span, (), tuple(rows.values())
-        )
-        context.add_table(table)
+        prose = doc(declaration.prose)
+        context.define("table", name, doc=prose)
+        context.add_table(Table(str(name), label_of(name, label), prose, name.span, (), tuple(rows.values())))
 
 
 def declare_columns(context: Context, node: ast.Table) -> None:
@@ -124,6 +124,7 @@ def declare_columns(context: Context, node: ast.Table) -> None:
     seen: set[str] = set()
     for index, heading in enumerate(header[1:], 1):
         below = [by_id[id][index] for id in table.ids]
+        beside = zip(rows, below, strict=True)
         with context.attempt():
             name, label, kind = _heading(heading)
             if name in seen:
@@ -131,14 +132,9 @@ def declare_columns(context: Context, node: ast.Table) -> None:
             seen.add(name)
             context.broken.add(name)
             if name == "label":
-                rows = [
-                    replace(row, label=_text(cell) or row.label)
-                    for row, cell in zip(rows, below, strict=True)
-                ]
+                rows = [replace(row, label=_text(cell) or row.label) for row, cell in beside]
             elif name == "was":
-                rows = [
-                    replace(row, was=_former_ids(table, cell)) for row, cell in zip(rows, below, strict=True)
-                ]
+                rows = [replace(row, was=_former_ids(table, cell)) for row, cell in beside]
             else:
                 type, values = _column(context, name, kind, below)
                 columns.append(TableColumn(str(name), label_of(name, label), type))
@@ -180,8 +176,8 @@ def _column(context: Context, name: Word, given: Word | None, below: list[Word])
         if kind not in context.tables:
             assert given
             fail_unknown(given, f"a column can't hold `{kind}`", [*_FORMS, "text", *context.tables])
-        if given and given in context.declared:
-            context.refer(given, context.declared[given].name.span)
+        if given:
+            context.refer_to_declared(given)
         return _options(context, str(kind), below)
     values: list[Plain] = []
     for cell in below:
@@ -218,11 +214,8 @@ def _guess(context: Context, column: Word, filled: list[Word]) -> str:
         for name in names
         for table in context.owners.get(name, ())
     }
-    best = [
-        table
-        for table, found in matches.items()
-        if found == max(matches.values()) and 2 * found >= len(names)
-    ]
+    most = max(matches.values(), default=0)
+    best = [table for table, found in matches.items() if found == most and 2 * found >= len(names)]
     if len(best) > 1:
         fail(column, f"these could be options of {listed(best)}", f"Say which: `{column}: {best[0]}`.")
     if best:
@@ -284,16 +277,13 @@ def _with_sides(table: Table) -> Table:
     if not any(sides) or any(column.name == "sides" for column in table.columns):
         return table
     rows = tuple(replace(row, cells=(*row.cells, n)) for row, n in zip(table.rows, sides, strict=True))
-    return replace(
-        table,
-        columns=(*table.columns, TableColumn("sides", "Sides", Number(min(sides), max(sides)))),
-        rows=rows,
-    )
+    column = TableColumn("sides", "Sides", Number(min(sides), max(sides)))
+    return replace(table, columns=(*table.columns, column), rows=rows)
 
 
-def table_name(context: Context, owner: str) -> str:
-    camel = "".join(part[:1].upper() + part[1:] for part in owner.split("_"))
-    return unique(camel or "Options", {*context.tables, *context.declared})
+def fail_rows_as_options(at: Node | Word, message: str, rows: str) -> NoReturn:
+    ask = f"ask place: 0..count({rows})"
+    fail(at, message, f"Ask for its place: `{ask}`. Then `nth({rows}.column, place)` is 0 for none.")
 
 
 def inline_table(context: Context, owner: Word, names: Iterable[Word]) -> str:
@@ -303,11 +293,7 @@ def inline_table(context: Context, owner: Word, names: Iterable[Word]) -> str:
     for name in names:
         found: dict[str, TableRow | Word] = {str(name): name}
         if name in context.list_members:
-            hint = (
-                f"Ask for its place: `ask place: 0..count({name})`. "
-                f"Then `nth({name}.column, place)` is 0 for none."
-            )
-            fail(name, f"the rows of the list `{name}` can't be options", hint)
+            fail_rows_as_options(name, f"the rows of the list `{name}` can't be options", name)
         if name in context.tables and name in context.declared:
             if base:
                 fail(name, "options can take in only one table", "Write one table with all the rows.")
@@ -324,19 +310,14 @@ def inline_table(context: Context, owner: Word, names: Iterable[Word]) -> str:
     made = tuple(
         row if isinstance(row, TableRow) else TableRow(id, in_words(id), blanks) for id, row in rows.items()
     )
-    columns = tuple(replace(column, type=_with_blank(column.type)) for column in columns)
-    table = _with_sides(
-        Table(table_name(context, owner), in_words(owner), "", owner.span, columns, made, "options")
-    )
-    twins = (context.tables[other] for other in context.owners.get(table.ids[0], ()))
-    table = next(
-        (
-            twin
-            for twin in twins
-            if twin.origin == "options" and (twin.rows, twin.columns) == (table.rows, table.columns)
-        ),
-        table,
-    )
+    columns = tuple(replace(column, type=or_zero(column.type) or column.type) for column in columns)
+    camel = "".join(part[:1].upper() + part[1:] for part in owner.split("_"))
+    title = unique(camel or "Options", {*context.tables, *context.declared})
+    table = _with_sides(Table(title, in_words(owner), "", owner.span, columns, made, "options"))
+    for twin in (context.tables[other] for other in context.owners.get(table.ids[0], ())):
+        if twin.origin == "options" and (twin.rows, twin.columns) == (table.rows, table.columns):
+            table = twin
+            break
     context.add_table(table)
     for id, row in rows.items():
         if isinstance(row, Word):
@@ -348,12 +329,6 @@ def inline_table(context: Context, owner: Word, names: Iterable[Word]) -> str:
         if base and (heading := context.members.get((base.name, f".{column.name}"))):
             context.members[table.name, f".{column.name}"] = heading
     return table.name
-
-
-def _with_blank(type: Type) -> Type:
-    if isinstance(type, Number):
-        return hull(type, Number(0, 0))
-    return replace(type, fewest=0) if isinstance(type, Collection) else type
 
 
 def declare_inline_tables(context: Context, node: Node, owner: Word) -> None:

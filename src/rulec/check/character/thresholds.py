@@ -168,11 +168,9 @@ def build_threshold(context: Context, declaration: Declaration[ast.Threshold]) -
     type = bands[0].value.type
     for band, node in zip(bands, nodes, strict=True):
         type = unify(type, band.value.type) or mismatch(band.value, describe(type), node.value)
-    *tested, last = [
-        band
-        for band, node in zip(bands, nodes, strict=True)
-        if not isinstance(node.head, ast.Otherwise) or node is nodes[-1]
-    ]
+    last = bands[-1]
+    earlier = zip(bands[:-1], nodes, strict=False)
+    tested = [band for band, node in earlier if not isinstance(node.head, ast.Otherwise)]
     if isinstance(nodes[-1].head, ast.When):  # the other bands cover every case, so it would never be tried
         hint = "Move it above the numbers."
         fail(nodes[-1], "the first band that fits is taken, so this one never is", hint)

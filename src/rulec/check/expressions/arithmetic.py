@@ -9,6 +9,7 @@ from ...syntax import Node, Word
 from ..context import fail
 
 TRUE, FALSE = Constant(FLAG, True), Constant(FLAG, False)
+_FOUR_OPERATIONS = ("add", "subtract", "multiply", "divide")
 
 
 def number(value: int | Fraction) -> Constant:
@@ -22,10 +23,6 @@ def text(value: str) -> Constant:
 
 def test(op: Op, *operands: Expr) -> Expr:
     return Apply(FLAG, op, operands)
-
-
-def both(first: Expr | None, second: Expr) -> Expr:
-    return test("and", first, second) if first else second
 
 
 def negated(condition: Expr) -> Expr:
@@ -47,11 +44,7 @@ def _exact_range(expr: Expr) -> tuple[Fraction, Fraction]:
     """Tighter than a fraction's type, whose ends are whole: half of 0..5 rounds down to 2 at most."""
     if isinstance(expr, Constant) and isinstance(expr.value, int | Fraction):
         return Fraction(expr.value), Fraction(expr.value)
-    if (
-        isinstance(expr, Apply)
-        and not bounds(expr).whole
-        and expr.op in ("add", "subtract", "multiply", "divide")
-    ):
+    if isinstance(expr, Apply) and expr.op in _FOUR_OPERATIONS and not bounds(expr).whole:
         return _range_of(expr.op, *expr.arguments)
     return Fraction(bounds(expr).low), Fraction(bounds(expr).high)
 
@@ -111,9 +104,8 @@ def negative(expr: Expr) -> Expr:
 
 def absolute(expr: Expr) -> Expr:
     type = bounds(expr)
-    return Apply(
-        Number(max(0, type.low, -type.high), max(-type.low, type.high), type.denominator), "abs", (expr,)
-    )
+    low, high = max(0, type.low, -type.high), max(-type.low, type.high)
+    return Apply(Number(low, high, type.denominator), "abs", (expr,))
 
 
 def rounded(op: Op, expr: Expr) -> Expr:

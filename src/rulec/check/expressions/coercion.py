@@ -44,12 +44,8 @@ def mismatch(expr: Expr, wanted: str, at: Node | Word, hint: str = "") -> NoRetu
     if isinstance(expr.type, Unknown):
         raise MistakeError
     source = " ".join(at.span.text.split())
-    fail(
-        at,
-        f"{f'`{source}`' if len(source) <= 40 else 'this'} is {describe(expr.type)}, "
-        f"but {wanted} is needed here",
-        hint,
-    )
+    subject = f"`{source}`" if len(source) <= 40 else "this"
+    fail(at, f"{subject} is {describe(expr.type)}, but {wanted} is needed here", hint)
 
 
 def known(*exprs: Expr) -> None:
@@ -146,10 +142,10 @@ def as_collection(context: Context, expr: Expr, at: Node | Word) -> tuple[Expr, 
 
 def as_pool(context: Context, expr: Expr, at: Node | Word) -> tuple[Expr, Collection, Die]:
     if not (is_pool(expr.type) or isinstance(expr.type, Die)):
-        hint = f"Throw them with `d({at.span.text})`." if isinstance(expr.type, Dice) else ""
-        mismatch(
-            expr, "a pool of dice", at, hint or "A pool plus a number is a number: add the number afterwards."
-        )
+        hint = "A pool plus a number is a number: add the number afterwards."
+        if isinstance(expr.type, Dice):
+            hint = f"Throw them with `d({at.span.text})`."
+        mismatch(expr, "a pool of dice", at, hint)
     expr, type = as_collection(context, expr, at)
     assert isinstance(type.item, Die)
     return expr, type, type.item
@@ -196,14 +192,10 @@ def fit(context: Context, expr: Expr, type: Type, at: Node | Word, what: str = "
             expr = as_whole(expr, at)
             has = bounds(expr)
             if has.low > high or has.high < low:
-                ends = [
-                    None if abs(end) >= limits.STORED > max(-has.low, has.high) else end
-                    for end in (low, high)
-                ]
-                message = (
-                    f"{what} must be {range_in_words(*ends)}, but this is {range_in_words(has.low, has.high)}"
-                )
-                fail(at, message, "Change the one or the other.")
+                reach = max(-has.low, has.high)
+                ends = [None if abs(end) >= limits.STORED > reach else end for end in (low, high)]
+                allowed, actual = range_in_words(*ends), range_in_words(has.low, has.high)
+                fail(at, f"{what} must be {allowed}, but this is {actual}", "Change the one or the other.")
             if has.low >= low and has.high <= high:
                 return expr
             inside = Number(max(low, has.low), min(high, has.high))

@@ -34,9 +34,7 @@ def _forbid_bare_pools(test: Node, scope: Scope) -> None:
         if isinstance(node, ast.Compare | ast.Arithmetic | ast.Negative | ast.Range):
             operands = node.children()
         names = [part for part in operands if isinstance(part, ast.Name)]
-        pools = [
-            part for part in names if (bound := scope.names.get(part.word)) and is_pool(bound.value.type)
-        ]
+        pools = [n for n in names if n.word in scope.names and is_pool(scope.names[n.word].value.type)]
         if pools and not (isinstance(node, ast.Arithmetic) and node.sign == "+" and len(pools) == 2):
             hint = f"Write `sum({pools[0].span.text})` for its total, or `face` for the die in hand."
             fail(pools[0], "a whole pool stands in a condition on one item", hint)
@@ -94,10 +92,14 @@ def check_sequence(node: ast.Sequence, scope: Scope, expected: Type | None) -> E
         values = [as_number(value, child) for value, child in zip(values, node.items, strict=True)]
     type = values[0].type
     for value, child in zip(values, node.items, strict=True):
-        type = unify(type, value.type) or mismatch(
-            value, describe(type), child, "A list holds one kind of value."
-        )
+        hint_text = "A list holds one kind of value."
+        type = unify(type, value.type) or mismatch(value, describe(type), child, hint_text)
     return Apply(Collection(type, len(values), len(values)), "list", tuple(values))
+
+
+def listed_items(node: ast.Expression) -> tuple[ast.Expression, ...]:
+    """The items of `[a, b]`, or a lone value."""
+    return node.items if isinstance(node, ast.Sequence) else (node,)
 
 
 def _table_with_all(node: ast.Sequence, scope: Scope) -> Option | None:
@@ -127,11 +129,9 @@ def concatenated(parts: list[Expr], at: Node) -> Expr:
     if not item:
         fail(at, "these hold different kinds of thing, so they can't be joined", "Keep them apart.")
     joined = Collection(item, sum(t.fewest for t in types), sum(t.most for t in types))
-    flat = [
-        p
-        for part in parts
-        for p in (part.arguments if isinstance(part, Apply) and part.op == "concat" else [part])
-    ]
+    flat: list[Expr] = []
+    for part in parts:
+        flat += part.arguments if isinstance(part, Apply) and part.op == "concat" else [part]
     return _guarded(Apply(joined, "concat", tuple(flat)), at)
 
 
@@ -141,9 +141,8 @@ def flattened(nested: Expr, outer: Collection, at: Node) -> Expr:
     most = outer.most * inner.most
     if isinstance(nested, Each) and isinstance(nested.body, Apply) and nested.body.op == "throw":
         most = min(most, limits.DICE)
-    return _guarded(
-        Apply(Collection(inner.item, outer.fewest * inner.fewest, most), "flatten", (nested,)), at
-    )
+    type = Collection(inner.item, outer.fewest * inner.fewest, most)
+    return _guarded(Apply(type, "flatten", (nested,)), at)
 
 
 def items_of(context: Context, expr: Expr, at: Node) -> tuple[Expr, Collection]:
@@ -172,20 +171,14 @@ def ranked(call: ast.Call, arguments: list[ast.Expression], by: ast.Expression |
     item = Local(type.item, item_name(type.item, scope))
     inner = scope.over(item).without_dice("`by`")
     if by:
-        keys = [
-            _key(scope.context, inner.check(key), key)
-            for key in (by.items if isinstance(by, ast.Sequence) else [by])
-        ]
+        keys = [_key(scope.context, inner.check(key), key) for key in listed_items(by)]
     elif isinstance(item.type, Group):
         keys = [Column(item.type.size, item, "size"), Column(item.type.face, item, "face")]
     elif isinstance(item.type, Number | Option) or (isinstance(item.type, Die) and not item.type.table):
         keys = [_key(scope.context, item, arguments[0])]
     else:
         fail(call, f"`{name}` needs to know what to rank these by", f"Write `{name}(…, by: column)`.")
-    sizes = (
-        max(0, min(have, want))
-        for have, want in ((type.fewest, bounds(count).low), (type.most, bounds(count).high))
-    )
+    sizes = max(0, min(type.fewest, bounds(count).low)), max(0, min(type.most, bounds(count).high))
     return Rank(Collection(type.item, *sizes), items, item.name, count, name == "highest", tuple(keys))
 
 

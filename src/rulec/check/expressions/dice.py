@@ -41,9 +41,9 @@ def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
         not brackets
         and expected == DICE
         and isinstance(of, ast.Brackets)
-        and (sides := of.inner.span.text) in DIGIT_DICE
+        and of.inner.span.text in DIGIT_DICE
     ):
-        return Constant(DICE, unthrown(_digits(before or "1", written), int(sides), written))
+        return Constant(DICE, unthrown(_digits(before or "1", written), int(of.inner.span.text), written))
     if not brackets and after.isdigit() and is_die_size(scope.context, expected):
         if expected == DICE:
             forbid_digits(after, written)
@@ -67,14 +67,10 @@ def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
         case Dice():
             if faces.throws:
                 fail(of, "choosing the dice throws dice too", THROW_FIRST)
-            each, faces = (
-                column(scope, faces, word(name, "NAME", written.span)) for name in ("count", "sides")
-            )
-            count = (
-                each
-                if bounds(count).fixed == 1 and not count.throws
-                else binary("multiply", count, each, node)
-            )
+            each = column(scope, faces, word("count", "NAME", written.span))
+            faces = column(scope, faces, word("sides", "NAME", written.span))
+            just_one = bounds(count).fixed == 1 and not count.throws
+            count = each if just_one else binary("multiply", count, each, node)
         case Option(name) if "sides" in column_names(scope.context, faces.type):
             for id in scope.context.tables[name].by_id.keys() & {f"d{sides}" for sides in DIGIT_DICE}:
                 size = of.span.text[1:-1]

@@ -117,9 +117,8 @@ def match_arguments(
     """Pairs each argument with the name that it is for."""
     plain, named = split_arguments(arguments)
     if len(plain) > len(positional):
-        hint = f"Write `{name}({', '.join(positional)})`" + (
-            f", and name the rest: `{others[0]}: …`." if others else "."
-        )
+        rest = f", and name the rest: `{others[0]}: …`" if others else ""
+        hint = f"Write `{name}({', '.join(positional)})`{rest}."
         fail(plain[len(positional)], f"`{name}` is given too many values", hint)
     for path, _ in named:
         if path[0] in positional[: len(plain)]:
@@ -236,11 +235,9 @@ def _call_function(node: ast.Call, scope: Scope, expected: Type | None) -> Expr:
     if name in ("position", "step"):
         if not isinstance(subject.type, Option):
             mismatch(subject, "an option", at)
-        return (
-            position(context, subject)
-            if name == "position"
-            else Apply(subject.type, op, (subject, whole(given[1], scope)))
-        )
+        if name == "position":
+            return position(context, subject)
+        return Apply(subject.type, op, (subject, whole(given[1], scope)))
     if of_pools := POOL_FUNCTIONS.get(name):
         pools = [as_pool(context, scope.check(each) if each is not at else subject, each) for each in given]
         for (pool, type, _), each in zip(pools, given, strict=True):

@@ -180,14 +180,9 @@ def _variable(scope: Scope, name: Word) -> Expr:
     on_sheet = declared and isinstance(declared.node, _ON_SHEET)
     if subject and (binding or (declared and on_sheet and declared.name.span.source is name.span.source)):
         other = "a name given above" if binding else "something on the character"
-        hint = f"Write `it.{name}` for the column" + (
-            "" if binding else f" or `character.{name}` for the other"
-        )
-        fail(
-            name,
-            f"`{name}` could mean a column of {describe(subject.type)} or {other}",
-            f"{hint}, or rename one.",
-        )
+        or_other = "" if binding else f" or `character.{name}` for the other"
+        hint = f"Write `it.{name}` for the column{or_other}, or rename one."
+        fail(name, f"`{name}` could mean a column of {describe(subject.type)} or {other}", hint)
     if binding:
         context.refer(name, binding.span)
         return binding.value
@@ -211,11 +206,8 @@ def _declared(scope: Scope, name: Word) -> Expr:
             if (length := context.lengths.get(name)) is None:
                 return field
             size = len(context.tables[type.table].rows)
-            return Apply(
-                Collection(type.item, 0, size),
-                "take",
-                (Apply(Collection(type.item, size, size), "values", (field,)), length),
-            )
+            entries = Apply(Collection(type.item, size, size), "values", (field,))
+            return Apply(Collection(type.item, 0, size), "take", (entries, length))
         case ast.Roll():
             fail(name, f"`{name}` is a roll", f"Make it on a line of its own: `let first = {name}(…)`.")
     rule: Rule = context.built(name, name)
@@ -268,8 +260,7 @@ def check_dot(node: ast.Dot, scope: Scope, expected: Type | None) -> Expr:
         if parts := [key.partition(".")[2] for key in scope.names if key.startswith(f"{first}.")]:
             fail_unknown(name, f"`{first}` has no result `{name}`", parts)
         if first in context.tables and first not in scope.names:
-            if first in context.declared:
-                context.refer(first, context.declared[first].name.span)
+            context.refer_to_declared(first)
             if name not in column_names(context, Option(first)) or name in context.tables[first].by_id:
                 return option_of(context, str(first), name)
         if scope.stored:
@@ -350,13 +341,10 @@ def _cell(scope: Scope, row: Expr, table: str, node: ast.Expression) -> Expr:
 def claim(scope: Scope, name: Word, everywhere: bool = False) -> None:
     """Checks that a new local's name means nothing else. A library's locals may hide a game's fields."""
     declared = scope.context.declared.get(name)
+    in_reach = declared and (everywhere or declared.name.span.source is name.span.source)
     if name in scope.names:
         scope.context.report(name, f"`{name}` already means something here", "Choose another name.")
-    elif (
-        declared
-        and isinstance(declared.node, _ON_SHEET)
-        and (everywhere or declared.name.span.source is name.span.source)
-    ):
+    elif declared and in_reach and isinstance(declared.node, _ON_SHEET):
         message = f"`{name}` is also the name of a {declared.node.noun}, so it could mean two things"
         scope.context.report(name, message, "Choose another name.")
 
@@ -364,6 +352,5 @@ def claim(scope: Scope, name: Word, everywhere: bool = False) -> None:
 def is_die_size(context: Context, type: Type | None) -> bool:
     """Whether `d8` would be a value of this type, and no throw."""
     table = _expected_table(type)
-    return type == DICE or bool(
-        table and any(id[0] == "d" and id[1:].isdigit() for id in context.tables[table].ids)
-    )
+    ids = context.tables[table].ids if table else ()
+    return type == DICE or any(id[0] == "d" and id[1:].isdigit() for id in ids)

@@ -114,17 +114,11 @@ def _arithmetic(node: ast.Arithmetic, scope: Scope) -> Expr:
         types = [side.type for side in (left, right)]
         if all(isinstance(t, Collection) and not isinstance(t.item, Number) for t in types):
             return concatenated([left, right], node)
-    if (
-        node.sign == "*"
-        and isinstance(first, ast.Number)
-        and isinstance(second, ast.Dice)
-        and second.span.text[0] in "dD"
-    ):
-        meant = first.span.text + second.span.text
-        hint = (
-            f"For {first.span.text} dice, write `{meant}`. To keep it as it is, "
-            f"write `{second.span.text} * {first.span.text}`."
-        )
+    one_die = isinstance(second, ast.Dice) and second.span.text[0] in "dD"
+    if node.sign == "*" and isinstance(first, ast.Number) and one_die:
+        count, die = first.span.text, second.span.text
+        meant = count + die
+        hint = f"For {count} dice, write `{meant}`. To keep it as it is, write `{die} * {count}`."
         scope.context.warn(node, "this multiplies one die", hint, meant)
     return binary(_ARITHMETIC[node.sign], as_number(left, first), as_number(right, second), node)
 
@@ -146,12 +140,8 @@ def _hint(expr: Expr, scope: Scope) -> Type | None:
 def _pair(
     first: ast.Expression, second: ast.Expression, scope: Scope, expected: Type | None = None
 ) -> tuple[Expr, Expr]:
-    if (
-        expected is None
-        and not scope.stored
-        and _needs_context(first, scope)
-        and not _needs_context(second, scope)
-    ):
+    second_leads = _needs_context(first, scope) and not _needs_context(second, scope)
+    if second_leads and expected is None and not scope.stored:
         right = scope.check(second)
         return scope.check(first, _hint(right, scope)), right
     left = scope.check(first, expected)
@@ -222,12 +212,9 @@ def _compare(node: ast.Compare, scope: Scope) -> Expr:
                 hint = "Use `==` or `!=`."
                 fail(sign, f"{describe(left.type)} is neither more nor less than another", hint)
             return test(op, left, right)
-    hint = (
-        "Write `in` to look for a number in a range."
-        if right.type == RANGE
-        else "Compare things of one kind."
-    )
-    mismatch(right, describe(left.type), second, hint)
+    if right.type == RANGE:
+        mismatch(right, describe(left.type), second, "Write `in` to look for a number in a range.")
+    mismatch(right, describe(left.type), second, "Compare things of one kind.")
 
 
 def _membership(first: ast.Expression, second: ast.Expression, scope: Scope) -> Expr:
@@ -240,34 +227,28 @@ def _membership(first: ast.Expression, second: ast.Expression, scope: Scope) -> 
         among = scope.check(second, Collection(hint) if hint else None)
     known(value, among)
     if isinstance(among.type, Number):
-        found = test("==", as_number(value, first), among)
-    elif isinstance(among.type, Range):
-        value = (
-            as_number(value, first)
-            if isinstance(among, Apply) and among.op == "range"
-            else as_whole(value, first)
-        )
-        found = test("contains", value, among)
+        return test("==", as_number(value, first), among)
+    if isinstance(among.type, Range):
+        plain = isinstance(among, Apply) and among.op == "range"
+        return test("contains", as_number(value, first) if plain else as_whole(value, first), among)
+    among, type = as_collection(scope.context, among, second)
+    if not is_pool(among.type):
+        value = _single(value, first, scope)
+    elif is_pool(value.type) and value.type.most == 1:
+        found = _one_die_in(first, value, value.type, among)
+        _forbid_strangers(value, among, first, second, scope)
+        return found
+    elif isinstance(value.type, Die):
+        _forbid_strangers(value, among, first, second, scope)
     else:
-        among, type = as_collection(scope.context, among, second)
-        if is_pool(among.type) and is_pool(value.type) and value.type.most == 1:
-            found = _one_die_in(first, value, value.type, among)
-            _forbid_strangers(value, among, first, second, scope)
-            return found
-        if is_pool(among.type) and not isinstance(value.type, Die):
-            hint_text = f"Write `{first.span.text} in {second.span.text}.face` to look for a face."
-            mismatch(value, "a thrown die", first, hint_text)
-        if is_pool(among.type):
-            _forbid_strangers(value, among, first, second, scope)
-        else:
-            value = _single(value, first, scope)
-        tables = [side.table for side in (value.type, type.item) if isinstance(side, Option)]
-        if not (unify(value.type, type.item) or (len(tables) == 2 and related(scope.context, *tables))):
-            mismatch(value, describe(type.item), first)
-        if not isinstance(type.item, Number | Option | Text | Die | Row | Dice | Flag):
-            mismatch(among, "a range, a pool, a table or a list", second)
-        found = test("contains", value, among)
-    return found
+        hint_text = f"Write `{first.span.text} in {second.span.text}.face` to look for a face."
+        mismatch(value, "a thrown die", first, hint_text)
+    tables = [side.table for side in (value.type, type.item) if isinstance(side, Option)]
+    if not (unify(value.type, type.item) or (len(tables) == 2 and related(scope.context, *tables))):
+        mismatch(value, describe(type.item), first)
+    if not isinstance(type.item, Number | Option | Text | Die | Row | Dice | Flag):
+        mismatch(among, "a range, a pool, a table or a list", second)
+    return test("contains", value, among)
 
 
 def _forbid_strangers(die: Expr, pool: Expr, first: Node, second: Node, scope: Scope) -> None:
@@ -310,10 +291,8 @@ def _if(node: ast.If, scope: Scope, expected: Type | None) -> Expr:
         then, otherwise = fit(scope.context, then, wider, first), fit(scope.context, otherwise, wider, second)
     if not unify(then.type, otherwise.type):
         if RANGE in (then.type, otherwise.type):
-            then, otherwise = (
-                fit(scope.context, then, RANGE, first),
-                fit(scope.context, otherwise, RANGE, second),
-            )
+            then = fit(scope.context, then, RANGE, first)
+            otherwise = fit(scope.context, otherwise, RANGE, second)
         elif all(isinstance(side.type, Number | Die | Collection) for side in (then, otherwise)):
             then, otherwise = as_number(then, first), as_number(otherwise, second)
     if not (type := unify(then.type, otherwise.type)):

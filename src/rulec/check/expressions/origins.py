@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...model import PICKING, Apply, Call, Collection, Constant, Die, Each, Expr, Local, Rank, Type, Where
+from ...flow.pools import holds_dice, picked_from
+from ...model import Apply, Call, Collection, Constant, Each, Expr, Local, Rank, Where
 from ..context import Scope
 
 _UNKNOWN = "?"
@@ -59,10 +60,6 @@ def is_filtered(items: Expr, scope: Scope) -> bool:
     return found
 
 
-def _holds_dice(type: Type) -> bool:
-    return _holds_dice(type.item) if isinstance(type, Collection) else isinstance(type, Die)
-
-
 def _throwers(dice: Expr, scope: Scope) -> Iterator[str]:
     """The names that threw these dice. Dice that are thrown on the spot have none."""
     definitions, seen, pending = {**_definitions(scope), **scope.drawn_from}, set(), [dice]
@@ -78,15 +75,13 @@ def _throwers(dice: Expr, scope: Scope) -> Iterator[str]:
                     pending.append(definition)
                     if definition.throws:
                         yield name
-            case Apply(_, op, (items, *_)) if op in PICKING:
-                pending.append(items)
-            case Where(_, items) | Rank(_, items):
+            case _ if items := picked_from(expr):
                 pending.append(items)
             case Each():
                 outer = (part for part in expr.walk() if isinstance(part, Local) and part.name in expr.locals)
-                pending += [part for part in outer if _holds_dice(part.type)]
+                pending += [part for part in outer if holds_dice(part.type)]
             case _:
-                pending += [part for part in expr.children if _holds_dice(part.type)]
+                pending += [part for part in expr.children if holds_dice(part.type)]
 
 
 def can_share_dice(one: Expr, other: Expr, scope: Scope) -> bool:

@@ -34,20 +34,11 @@ from ...model import (
 from ...syntax import Node, Word, ast
 from ..context import Scope, fail
 from ..expressions.arithmetic import bounds
-from ..expressions.coercion import (
-    all_rows,
-    as_collection,
-    as_pool,
-    check_as,
-    condition,
-    fit,
-    known,
-    unify,
-    whole,
-)
+from ..expressions.coercion import all_rows, as_pool, check_as, condition, fit, known, unify, whole
 from ..expressions.collections import loop, position
 from ..expressions.functions import match_arguments
 from ..expressions.names import THROW_FIRST, item_name
+from .outlook import called
 
 
 def read_effect(node: ast.Effect, scope: Scope, in_follow_up: bool) -> Step:
@@ -86,7 +77,7 @@ def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
     current = scope.without_dice("the place of a change").check(target)
     known(current)
     if isinstance(current, Local):
-        if node.noun != "set":
+        if not isinstance(node, ast.Set):
             hint = f"Write `set {target.span.text} = …`."
             fail(target, f"`{target.span.text}` is not on the character", hint)
         value = check_as(amount, scope, current.type, target.span.text)
@@ -104,19 +95,15 @@ def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
         current = Apply(current.type.item, "lookup", (current, key))
     place = _place(current, target)
     label = _slot_at(scope, place).label
-    if node.noun == "set":
-        value = (
-            check_as(amount, scope, current.type, label)
-            if not isinstance(current.type, Number)
-            else whole(amount, scope)
-        )
-    elif not isinstance(current.type, Number):
-        fail(target, f"{label} is not a number", f"Write `set {target.span.text} = …`.")
-    else:
+    if isinstance(current.type, Number):
         value = whole(amount, scope)
-    if node.noun == "set" and isinstance(current.type, Number):
-        fit(context, value, current.type, amount, label)
-    if node.noun == "spend" and bounds(value).high < 0:
+        if isinstance(node, ast.Set):
+            fit(context, value, current.type, amount, label)
+    elif isinstance(node, ast.Set):
+        value = check_as(amount, scope, current.type, label)
+    else:
+        fail(target, f"{label} is not a number", f"Write `set {target.span.text} = …`.")
+    if isinstance(node, ast.Spend) and bounds(value).high < 0:
         fail(amount, "a cost can't be less than nothing", "Write `gain` to add to it.")
     change = Change(node.noun, place, value, span=node.span)  # type: ignore[arg-type]
     return ForEach((change,), rows, key.name) if key else change
@@ -146,16 +133,14 @@ def _items(node: ast.Turn | ast.Drop | ast.Add | ast.Reroll, scope: Scope) -> St
         return Reroll(None)
     if isinstance(node, ast.Add) and node.pool is None:
         return _add_row(subject, scope)
-    chosen = (scope if node.noun == "add" else scope.without_dice(f"what `{node.noun}` picks")).check(subject)
-    if node.noun == "drop" and (
-        isinstance(chosen.type, Row)
-        or (isinstance(chosen.type, Collection) and isinstance(chosen.type.item, Row))
-    ):
-        if isinstance(chosen.type, Row):
-            chosen = Apply(Collection(chosen.type, 1, 1), "list", (chosen,))
-        rows, type = as_collection(context, chosen, subject)
-        assert isinstance(type.item, Row)
-        return DropRows(type.item.list, rows)
+    picking = scope if isinstance(node, ast.Add) else scope.without_dice(f"what `{node.noun}` picks")
+    chosen = picking.check(subject)
+    if isinstance(node, ast.Drop):
+        match chosen.type:
+            case Row(rows):
+                return DropRows(rows, Apply(Collection(chosen.type, 1, 1), "list", (chosen,)))
+            case Collection(Row(rows)):
+                return DropRows(rows, chosen)
     dice, type, die = as_pool(context, chosen, subject)
     if isinstance(node, ast.Add) and (name := node.pool):
         pool = scope.check(ast.Name(name, span=name.span))
@@ -167,27 +152,24 @@ def _items(node: ast.Turn | ast.Drop | ast.Add | ast.Reroll, scope: Scope) -> St
         return DropDice(dice) if isinstance(node, ast.Drop) else Reroll(dice)
     item = Local(die, item_name(die, scope))
     inner = scope.over(item).without_dice("the face that a die is turned to")
-    face = _face_of(node.face, inner, die.table) if die.table else whole(node.face, inner)
-    return Turn(dice, item.name, face)
-
-
-def _face_of(node: ast.Expression, scope: Scope, table: str) -> Expr:
-    return position(scope.context, check_as(node, scope, Option(table)))
+    if die.table:
+        return Turn(dice, item.name, position(context, check_as(node.face, inner, Option(die.table))))
+    return Turn(dice, item.name, whole(node.face, inner))
 
 
 def _add_row(call: Node, scope: Scope) -> Step:
     context = scope.context
-    name = call.name if isinstance(call, ast.Call) else call.word if isinstance(call, ast.Name) else None
+    name = called(call)
     if name is None or name not in context.list_members:
         hint = 'Write `add d6 to pool` for dice, or `add list(name: "…")` for a row.'
         fail(call, "`add` needs to know where to", hint)
-    context.refer(name, context.declared[name].name.span)
-    columns = [c for c in context.list_members[name] if context.declared[f"{name}.{c}"].node.noun == "column"]
-    given = match_arguments(name, call.arguments if isinstance(call, ast.Call) else (), columns)
-    values = [
-        check_as(
-            value, scope, context.built(f"{name}.{path[0]}", path[0] if isinstance(path[0], Word) else None)
-        )
-        for path, value in given
+    context.refer_to_declared(name)
+    columns = [
+        c for c in context.list_members[name] if isinstance(context.node_of(f"{name}.{c}"), ast.Column)
     ]
+    given = match_arguments(name, call.arguments if isinstance(call, ast.Call) else (), columns)
+    values = []
+    for (key, *_), value in given:
+        type = context.built(f"{name}.{key}", key if isinstance(key, Word) else None)
+        values.append(check_as(value, scope, type))
     return AddRow(str(name), tuple(str(path[0]) for path, _ in given), tuple(values))

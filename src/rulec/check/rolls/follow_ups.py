@@ -36,11 +36,10 @@ class _Reader:
             case ast.Let(name, label, kind, written, options):
                 allow_options(context, options)
                 claim(scope, name)
-                value = annotated(written, kind, scope, label_of(name, label))
+                title = label_of(name, label)
+                value = annotated(written, kind, scope, title)
                 context.define("let", name, self.roll, value.type, prose)
-                self.steps.append(
-                    Let(str(name), label_of(name, label), value, value.type, doc=prose, span=node.span)
-                )
+                self.steps.append(Let(str(name), title, value, value.type, doc=prose, span=node.span))
                 self.scope = scope.bind(name, Local(value.type, str(name)), value)
                 self.own.add(name)
             case ast.Limit(times):

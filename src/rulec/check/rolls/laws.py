@@ -98,11 +98,7 @@ class _Judge:
             if not (isinstance(step, Require) or is_cost(step)):
                 continue
             spared = is_cost(step) and not in_roll
-            blocks = [
-                each
-                for each in line.within
-                if not (isinstance(each.step, When) and (each.step.use or spared))
-            ]
+            blocks = [b for b in line.within if not (isinstance(b.step, When) and (b.step.use or spared))]
             if not any(each.chance.decides(*expressions_of(each.step)) for each in (*blocks, line)):
                 continue
             if is_cost(step):
@@ -154,11 +150,7 @@ class _Judge:
         """Its own changes come before those that it redoes, which misleads if they pull apart."""
         redone = [line.step for line in self.flow.redone(follow_up) if isinstance(line.step, Change)]
         for step in all_steps(follow_up.steps):
-            if (
-                isinstance(step, Change)
-                and not is_cost(step)
-                and any(_clash(step, other) for other in redone)
-            ):
+            if isinstance(step, Change) and not is_cost(step) and any(_clash(step, each) for each in redone):
                 name = step.place.name
                 hint = (
                     "Let the roll make the whole change: give it a `let amount = 0` that its change reads, "
@@ -173,6 +165,5 @@ def _size(expr: Expr, sizes: Mapping[str, int]) -> int:
 
 
 def _clash(one: Change, other: Change) -> bool:
-    return overlap([spot_of(one)], frozenset([spot_of(other)])) and (
-        one.verb != other.verb or one.verb == "set"
-    )
+    pull_apart = one.verb != other.verb or one.verb == "set"
+    return pull_apart and overlap([spot_of(one)], frozenset([spot_of(other)]))

@@ -60,11 +60,8 @@ class Outlook:
             return hull(type, Number())
         if is_pool(type) and isinstance(die := type.item, Die):
             if name in self.set_names or (thrown and "add" in self.verbs):
-                return (
-                    replace(ANY_POOL, item=replace(die, sides=Number(1, limits.SIDES)))
-                    if die.table
-                    else ANY_POOL
-                )
+                any_symbols = replace(ANY_POOL, item=replace(die, sides=Number(1, limits.SIDES)))
+                return any_symbols if die.table else ANY_POOL
             if thrown and "drop" in self.verbs:
                 return replace(type, fewest=0)
         return type

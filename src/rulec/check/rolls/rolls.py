@@ -116,9 +116,8 @@ class _Reader:
         context, node, rows = self.context, self.node, self.declaration.list
         if rows:
             first = Apply(Row(rows), "item", (Field(Collection(Row(rows)), rows), number(1)))
-            self.steps.append(
-                Ask(Slot(ROW, "Row", "", node.name.span, "input", Row(rows), first, required=True))
-            )
+            slot = Slot(ROW, "Row", "", node.name.span, "input", Row(rows), first, required=True)
+            self.steps.append(Ask(slot))
             self.used.add(ROW)
         written: list[ast.Parameter | ast.Step] = [*node.parameters, *node.steps]
         lines = with_prose(written)
@@ -149,7 +148,7 @@ class _Reader:
                 self._input(node, prose)
             case ast.Use():
                 self._build_on(node.name, node.arguments)
-            case ast.Let(value=value) if self._is_roll(callee := called(value)) and callee:
+            case ast.Let(value=value) if (callee := called(value)) and self._is_roll(callee):
                 if isinstance(node, ast.Result):
                     hint = f"Write `let {node.name} = …`, and then `result … = {node.name}.…`."
                     fail(node.name, "a whole roll can't be one result", hint)
@@ -163,18 +162,12 @@ class _Reader:
             case _:
                 self.steps += read_step(node, self.scope, in_follow_up=False)
 
-    def _is_roll(self, name: Word | None) -> bool:
-        return (
-            name is not None
-            and isinstance(self.context.node_of(name), ast.Roll)
-            and name not in self.scope.names
-        )
+    def _is_roll(self, name: Word) -> bool:
+        return isinstance(self.context.node_of(name), ast.Roll) and name not in self.scope.names
 
     def _bind(self, name: Word, type: Type, definition: Expr | None = None) -> str:
-        local, changes = (
-            unique(name, self.used),
-            name in self.outlook.set_names or "add" in self.outlook.verbs,
-        )
+        local = unique(name, self.used)
+        changes = name in self.outlook.set_names or "add" in self.outlook.verbs
         self.used.add(local)
         self.scope = self.scope.bind(name, Local(type, local), None if changes else definition)
         return local
@@ -253,13 +246,8 @@ class _Reader:
         if context.has_error_in(callee.node.span) or context.has_error_in(name.span):
             self._take_names(reader, {}, let, False)
             raise MistakeError
-        use = Use(
-            as_read if reader.altered else roll,
-            tuple(reader.arguments.items()),
-            (),
-            reader.altered,
-            span=name.span,
-        )
+        made = as_read if reader.altered else roll
+        use = Use(made, tuple(reader.arguments.items()), (), reader.altered, span=name.span)
         if let:
             context.define("let", let.name, self.node.name)
             when = option(let.options, ast.When)
@@ -295,14 +283,11 @@ class _Reader:
         visible = dict(self.scope.names)
         for key, binding in reader.scope.names.items():
             local, type = binding.value, or_zero(binding.value.type) if sometimes else binding.value.type
-            known = (
-                Local(type, names[local.name])
-                if isinstance(local, Local) and local.name in names and type
-                else BAD
-            )
+            known: Expr = BAD
+            if isinstance(local, Local) and local.name in names and type:
+                known = Local(type, names[local.name])
             if type and (let or key not in self.own) and (known is not BAD or local is BAD or not names):
-                binding = replace(
-                    binding, value=known, definition=None, owner=let.name.span if let else binding.owner
-                )
+                owner = let.name.span if let else binding.owner
+                binding = replace(binding, value=known, definition=None, owner=owner)
                 visible.setdefault(f"{let.name}.{key}" if let else key, binding)
         self.scope = replace(self.scope, names=visible, reserved=self.scope.reserved | self.used)
