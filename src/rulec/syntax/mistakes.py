@@ -100,12 +100,8 @@ def _known_slip(found: Word, statement: list[Word], expected: set[str], followin
         return Diagnostic("the number of dice is apart from its die", found.span, hint)
     if found.type == "DICE" and "NAME" in expected:
         return Diagnostic(f"`{found}` means dice, so it can't be a name", found.span, "Choose a longer name.")
-    if (
-        found.type == "NAME"
-        and last.type == "NUMBER"
-        and found.span.start == last.span.end
-        and found[0] in "dD"
-    ):
+    joined = last.type == "NUMBER" and found.span.start == last.span.end
+    if joined and found.type == "NAME" and found[0] in "dD":
         hint = "Write `highest(4d6, 3)` to keep dice, and `2d(sides)` for a size that is worked out."
         return Diagnostic(f"`{last}{found}` is no kind of dice", found.span, hint)
     if found == "if" and "SAY" in expected:

@@ -28,6 +28,7 @@ class Node:
     span: Span = field(kw_only=True)
 
     def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.__doc__ or cls.__name__  # `dataclass` is slow to make one up
         dataclass(eq=False, repr=False)(cls)
 
     @property
