@@ -9,8 +9,7 @@ from ..limits import deep_stack
 from ..model import Game, Policy
 from ..syntax import Node, Parsed, Word, ast, parse_as
 from ..syntax.tree import word
-from . import declarations as passes
-from . import lints
+from . import declarations as passes, lints
 from .book.chapters import read_book
 from .book.default_layout import complete
 from .book.layout import read_sheet

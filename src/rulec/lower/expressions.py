@@ -48,10 +48,6 @@ def at_least(items: Expr, fewest: Expr | int = 1) -> Expr:
     return Apply(FLAG, ">=", (Apply(Number(0), "count", (items,)), constant(fewest)))
 
 
-def call(rule: Rule, *arguments: Expr) -> Call:
-    return Call(rule.body.type, rule.name, arguments, rule.body.throws, tuple(sorted(rule.body.fields)))
-
-
 @dataclass
 class Sites:
     """Gives out sites. Those of a follow-up's own throws are not `remembered`."""
@@ -194,7 +190,7 @@ class Lowerer:
             if (key := (rule.name, replace(chance, names=frozenset(names)))) not in self._lenient:
                 body = self.lenient(rule.body, key[1])
                 self._lenient[key] = rule if body == rule.body else self.variant(rule, "for dice", body)
-            return replace(call(self._lenient[key], *done.arguments), type=expr.type, owner=done.owner)
+            return replace(self._lenient[key].call(*done.arguments), type=expr.type, owner=done.owner)
         if (
             isinstance(expr, Apply)
             and isinstance(done, Apply)

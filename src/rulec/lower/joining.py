@@ -5,7 +5,7 @@ from dataclasses import replace
 from .. import limits
 from ..flow.pools import Joiner, picked_from
 from ..model import Apply, Call, Collection, Expr, Local, Parameter, Rank, Type
-from .expressions import Lowerer, call
+from .expressions import Lowerer
 
 
 def joined(lowerer: Lowerer, pool: Expr, more: Expr) -> Expr:
@@ -37,5 +37,5 @@ def joined(lowerer: Lowerer, pool: Expr, more: Expr) -> Expr:
             )
         parameters = (*rule.parameters, Parameter(extra.name, extra.type))
         variant = lowerer.variant(rule, "with more", joined(lowerer, rule.body, extra), parameters=parameters)
-        return call(variant, *pool.arguments, more)
+        return variant.call(*pool.arguments, more)
     return Apply(more.type, "concat", (pool, more))

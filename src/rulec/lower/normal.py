@@ -22,7 +22,7 @@ from ..model import (
     When,
     all_steps,
 )
-from .expressions import Lowerer, call
+from .expressions import Lowerer
 
 
 def is_made_up(name: str) -> bool:
@@ -86,13 +86,13 @@ class Normaliser:
             for parameter, argument in zip(threshold.parameters, value.arguments, strict=True)
         ]
         value = replace(value, arguments=tuple(arguments))
-        said: Expr = call(self.lowerer.variant(threshold, "text", threshold.wording), *arguments)
+        said: Expr = self.lowerer.variant(threshold, "text", threshold.wording).call(*arguments)
         if result.name in self.set_names:
             now = Local(result.type, result.name)
             said = Apply(
                 TEXT,
                 "if",
-                (Apply(FLAG, "==", (now, value)), said, call(self.text_of(threshold, now), *arguments, now)),
+                (Apply(FLAG, "==", (now, value)), said, self.text_of(threshold, now).call(*arguments, now)),
             )
         if self.lowerer.store.reads(said):  # it goes by the character as the result does
             yield replace(result, value=value)

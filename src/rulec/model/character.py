@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from ..diagnostics import Span
-from .expressions import Expr, Plain
+from .expressions import Call, Expr, Plain
 from .types import Dice, Flag, Indexed, Number, Option, Text, Type
 
 ROW = "row"  # the local that holds a list's row in that list's columns, values, requirements and rolls
@@ -134,6 +134,9 @@ class Rule(Named):
     style: str = ""
     bands: tuple[Band, ...] = ()
     wording: Expr | None = None
+
+    def call(self, *arguments: Expr) -> Call:
+        return Call(self.body.type, self.name, arguments, self.body.throws, tuple(sorted(self.body.fields)))
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ from .arithmetic import absolute, bounds, extreme, number, rounded, test
 from .coercion import as_collection, as_number, as_pool, check_as, known, mismatch, summed, unify, whole
 from .collections import concatenated, flattened, items_of, position, ranked
 from .dice import throw_more
-from .names import THROW_FIRST, call_of
+from .names import THROW_FIRST
 from .origins import can_share_dice, is_filtered, listed_faces
 
 
@@ -175,7 +175,7 @@ def _call_rule(node: ast.Call, scope: Scope) -> Expr:
         fail(node, "these dice are written in another order than they are thrown", hint)
     if rule.kind == "threshold":
         _check_covered(rule, arguments[0], given[names[0]], scope)
-    return call_of(rule, *arguments)
+    return rule.call(*arguments)
 
 
 def _check_covered(threshold: Rule, argument: Expr, at: Node, scope: Scope) -> None:

@@ -9,7 +9,6 @@ from ...model import (
     DICE,
     FLAG,
     Apply,
-    Call,
     Collection,
     Column,
     Constant,
@@ -53,10 +52,6 @@ def item_name(type: Type, scope: Scope) -> str:
     """A name for the item of a loop that the designer left unnamed."""
     names = {Die: "die", Group: "group", Row: "entry", Option: "option", Number: "number"}
     return scope.fresh(names.get(type.__class__, "item"))
-
-
-def call_of(rule: Rule, *arguments: Expr) -> Expr:
-    return Call(rule.body.type, rule.name, arguments, rule.body.throws, tuple(sorted(rule.body.fields)))
 
 
 def column_names(context: Context, type: Type) -> list[str]:
@@ -106,7 +101,7 @@ def column(scope: Scope, subject: Expr, name: Word) -> Expr:
             return Column(found.type, subject, found.name)
     assert isinstance(type, Row)
     member = context.built(f"{type.list}.{name}", name)
-    return call_of(member, subject) if isinstance(member, Rule) else Column(member, subject, str(name))
+    return member.call(subject) if isinstance(member, Rule) else Column(member, subject, str(name))
 
 
 def subject_with(scope: Scope, name: str) -> Expr | None:
@@ -214,7 +209,7 @@ def _declared(scope: Scope, name: Word) -> Expr:
     if not rule.parameters:
         if rule.body.throws and scope.no_dice:
             fail(name, f"`{name}` throws dice, and no dice are thrown in {scope.no_dice}", THROW_FIRST)
-        return call_of(rule)
+        return rule.call()
     if rule.kind != "value":
         hint = f"Write `{name}({', '.join(p.name for p in rule.parameters)})`."
         fail(name, f"`{name}` needs something to work on", hint)
@@ -222,7 +217,7 @@ def _declared(scope: Scope, name: Word) -> Expr:
     assert isinstance(key.type, Option)
     rows = all_rows(context, key.type.table)
     size = len(context.tables[key.type.table].rows)
-    return Each(Collection(rule.body.type, size, size), rows, key.name, call_of(rule, key))
+    return Each(Collection(rule.body.type, size, size), rows, key.name, rule.call(key))
 
 
 THROW_FIRST = "Throw them in a roll, with `let`, and use that name here."
@@ -244,7 +239,7 @@ def _indexed(node: Node, scope: Scope) -> tuple[str, Rule | Expr] | None:
 
 def _entry(subject: Rule | Expr, key: Expr) -> Expr:
     if isinstance(subject, Rule):
-        return call_of(subject, key)
+        return subject.call(key)
     assert isinstance(subject.type, Indexed)
     return Apply(subject.type.item, "lookup", (subject, key))
 
