@@ -160,11 +160,10 @@ class _Reader:
         """Entries and buttons for the rows of one table, side by side."""
         pieces = [(child, self.piece(child, top=False)) for child in node.inside or ()]
         tables = [index_of(self.context, piece.name) for _, piece in pieces if isinstance(piece, Show)]
-        tables += [
-            next(iter(open_options(self.rolls[p.roll], dict(p.inputs)).values()), None)
-            for _, p in pieces
-            if isinstance(p, Button)
+        opened = [
+            open_options(self.rolls[p.roll], dict(p.inputs)) for _, p in pieces if isinstance(p, Button)
         ]
+        tables += [next(iter(free.values()), None) for free in opened]
         if not tables or not tables[0]:
             hint = "Start it with such a field, or use `row`."
             fail(node, "a grid sets side by side what has an entry for each row of one table", hint)

@@ -110,11 +110,9 @@ def read_odds(context: Context, node: ast.Odds, rolls: Mapping[str, Roll]) -> Od
         if name not in scope.names:
             fail_unknown(name, f"`{roll.name}` has no result `{name}`", roll.results)
         measures.append(_measure(ast.Name(name, span=name.span), None, scope, roll))
-    measures += [
-        _measure(line.value, line.label and plain_text(line.label), scope, roll)
-        for line in lines
-        if isinstance(line, ast.Show)
-    ]
+    for line in lines:
+        if isinstance(line, ast.Show):
+            measures.append(_measure(line.value, line.label and plain_text(line.label), scope, roll))
     if not measures:
         hint = f"Write `of {roll.name}.{next(iter(roll.results), 'result')}`, or add a line `show …`."
         fail(path, "this table doesn't say what to show", hint)

@@ -107,11 +107,8 @@ class _Judge:
             else:
                 what = "roll" if in_roll else "follow-up"
                 message = f"a {what} is refused before its dice are thrown, but this depends on them"
-                self.report(
-                    step.span,
-                    message,
-                    f"{'Make it a result' if in_roll else 'Move it up'}, or use `say … when …`.",
-                )
+                way_out = "Make it a result" if in_roll else "Move it up"
+                self.report(step.span, message, f"{way_out}, or use `say … when …`.")
 
     def shared_conditions(self, lines: list[Line]) -> None:
         guarded: dict[Expr, list[When]] = {}
