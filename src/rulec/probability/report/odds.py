@@ -5,8 +5,7 @@ from fractions import Fraction
 from math import sqrt
 from typing import Any
 
-from ...model import Expr
-from ...model import Option as OptionType
+from ...model import Expr, Option as OptionType
 from ..algorithms.packing import digits
 from ..budget import Budget
 
