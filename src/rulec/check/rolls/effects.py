@@ -83,6 +83,8 @@ def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
         value = check_as(amount, scope, current.type, target.span.text)
         if unify(current.type, value.type) != current.type:
             hint = "Set a number or a pool that this roll names itself."
+            if is_pool(current.type) and "." not in target.span.text:
+                hint = f"To give it more dice, write `add … to {target.span.text}`."
             fail(amount, f"this can be more than `{target.span.text}` is able to hold", hint)
         return Assign(current, value)
     if isinstance(current, Apply) and current.op == "take":  # a numbered field, as far as it is in use
@@ -146,6 +148,9 @@ def _items(node: ast.Turn | ast.Drop | ast.Add | ast.Reroll, scope: Scope) -> St
         pool = scope.check(ast.Name(name, span=name.span))
         known(pool)
         if not (isinstance(pool, Local) and is_pool(pool.type) and unify(pool.type, type)):
+            if isinstance(pool.type, Number):
+                hint = f"Add them to the dice that it is made from, or write `set {name} = {name} + …`."
+                fail(name, f"`{name}` is a number, and dice can only join a pool", hint)
             fail(name, f"`{name}` is not a pool of such dice in this roll", "Name one that `let` throws.")
         return AddDice(dice, pool)
     if not isinstance(node, ast.Turn):
