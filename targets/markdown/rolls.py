@@ -110,7 +110,7 @@ def _follow_up(book: Book, flow: Flow, follow_up: FollowUp) -> Iterator[str]:
         asks = tuple(slot(book, step.slot) for step in steps if isinstance(step, Ask))
         lines = [Line("Decide on:", asks)] if asks else []
         lines += _lines(book, [step for step in first if not _only_says(step)])
-        touched = {name for step in all_steps(first) for name in flow.touched(follow_up, step)}
+        touched = flow.later[follow_up.name].touched(*first)
         if flow.thrown_anew(touched | {Taken.local(follow_up.name)}):
             lines.append(Line(f"Work out the results anew.{_NEW_DICE}"))
         elif any(not flow.altered(follow_up).isdisjoint(let.locals) for let in flow.lets.values()):

@@ -9,6 +9,14 @@ from support import build, errors, game
 from rulec.engine import RuleError
 
 CASES = {
+    "a loop reads picked dice as they lie by then": """
+        roll r {
+          let pool = 3d6
+          result t = sum(pool)
+          then bless { ask chosen: 2..2 of pool; turn lowest(chosen) to 6 for i in 1..2 }
+        }
+        example "E" { roll r showing 1, 2, 3; then bless([2, 3]); expect t == 1 + 6 + 6 }
+        """,
     "picked dice show their new faces": """
         resource hp: 0..9 = 9
         roll r {
@@ -287,6 +295,24 @@ def test_a_say_reads_the_changes_above_it():
     assert texts(CASES["13: a block reads its condition once"])[0] == "Level 2"
 
 
+def test_a_say_with_a_condition_reads_picked_dice_as_they_end_up():
+    rules = """
+        roll r { let pool = 2d6
+          then f { let low = lowest(pool); say "Now {sum(low)}" when true; reroll low } }
+        example "E" { roll r showing 1, 4; then f showing 6 }
+        """
+    assert texts(rules)[1] == "Now 6"
+
+
+def test_dice_join_a_pool_through_a_long_chain_of_choices():
+    lets = "; ".join(f"let p{n + 1} = if wide then highest(p{n}, 3) else p{n}" for n in range(60))
+    rules = f"""
+        roll r(wide: flag = true) {{ let p0 = 2d6; {lets}; result t = sum(p60); then f {{ add d6 to p60 }} }}
+        example "E" {{ roll r showing 1, 4; then f showing 6 }}
+        """
+    assert texts(rules)[1] == "T: 11"
+
+
 def test_setting_an_outcome_says_its_band():
     rules = """
         threshold Grade(n) { ..3: miss "Missed by {4 - n}"; 4..: hit "A clean hit" }
@@ -367,6 +393,15 @@ def test_the_trace_tells_terms_and_dice():
             "then f { add d6 to p } }",
             "can't join",
         ),
+        (
+            "roll r { let a = d6; let b = d6; then f { reroll a when a < 3; reroll b when a < 3 } }",
+            "whether it holds",
+        ),
+        (
+            "field a: 0..9\naction up { gain 1 a when a < 3; require a > 0 when a < 3; lose 2 a when a < 3 }",
+            "whether it holds",
+        ),
+        ("roll r { let t = d6 + 1; then f { add d6 to t } }", "is a number"),
         ("roll r { when true { let p = d6 } }", "can't stand in"),
         ("roll r { let xs = [1, 2]; then f { set xs = [50, 50] } }", "able to hold"),
         ("roll a { let p = 2d6 }\nroll r { let mine = a; then f { set mine.p = 2d100 } }", "able to hold"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ..model import Expr, ForEach, Step, Turn, When, expressions_of
 from .places import Spots, Store, overlap
@@ -49,12 +50,12 @@ class Line:
     def is_random(self) -> bool:
         return self.chance.guarded or self.chance.decides(*expressions_of(self.step))
 
-    @property
+    @cached_property
     def expressions(self) -> list[Expr]:
         """Its own, and those of the blocks around it."""
         return expressions_of(*(line.step for line in self.within), self.step)
 
-    @property
+    @cached_property
     def locals(self) -> frozenset[str]:
         items = [line.step.item for line in (*self.within, self) if isinstance(line.step, ForEach | Turn)]
         return frozenset[str]().union(*(expr.locals for expr in self.expressions)).difference(items)

@@ -66,7 +66,12 @@ class Origin(NamedTuple):
 
 class Joiner:
     def __init__(self, rules: Mapping[str, Rule], lets: Mapping[str, Expr]) -> None:
-        self.rules, self.lets = rules, lets
+        self.rules = rules
+        self.lets: dict[str, Origin] = {}
+        for name, value in lets.items():
+            if holds_dice(value.type):
+                names, picks = self.origin(value)
+                self.lets[name] = Origin(frozenset(each or name for each in names), picks)
 
     def origin(self, pool: Expr, in_rule: bool = False) -> Origin:
         """Outside a rule, the names are lets that gather their own dice."""
@@ -76,8 +81,7 @@ class Joiner:
             case Local(_, name) if in_rule or name not in self.lets:
                 return Origin(frozenset([name]), False)
             case Local(_, name):
-                names, picks = self.origin(self.lets[name])
-                return Origin(frozenset(each or name for each in names), picks)
+                return self.lets[name]
             case Apply(_, "if", (_, *ways)):
                 return _merged([self.origin(way, in_rule) for way in ways])
             case Call(_, name, arguments):

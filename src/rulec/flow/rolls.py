@@ -1,5 +1,6 @@
 """What the dice decide in a roll, and what each follow-up alters."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -103,38 +104,37 @@ class Flow:
         steps = [line.step for line in all_lines(self.lines)]
         return frozenset[str]().union(*(expr.locals for expr in expressions_of(*steps)))
 
-    def downstream(self, names: Iterable[str]) -> set[str]:
-        """These locals, and the lets that are worked out from them."""
-        found = set(names)
-        for name, line in self.lets.items():
-            if not found.isdisjoint(line.locals):
-                found.add(name)
-        return found
+    @cached_property
+    def pools(self) -> frozenset[str]:
+        return frozenset(name for name, value in self.values.items() if is_pool(value.type))
 
-    def touched(self, follow_up: FollowUp, step: Step) -> set[str]:
-        """The locals that one step of a follow-up changes directly."""
-        if isinstance(step, Assign):
-            return {step.target.name}
-        if isinstance(step, AddDice):
-            return {step.pool.name, self.joiner.home(step.pool) or ""}
-        if not isinstance(step, DiceChange):
-            return set()
+    @cached_property
+    def _readers(self) -> dict[str, list[str]]:
+        readers: dict[str, list[str]] = {}
+        for name, line in self.lets.items():
+            for read in line.locals:
+                readers.setdefault(read, []).append(name)
+        return readers
+
+    @cached_property
+    def meanings(self) -> dict[str, list[Expr]]:
+        """All that each local can stand for."""
         values = {name: [value] for name, value in self.values.items()}
         for assign in self.assigns:
             values.setdefault(assign.target.name, []).append(assign.value)
-        if step.dice is None:
-            return {name for name, some in values.items() if any(value.throws for value in some)}
-        for own in all_steps(follow_up.steps):
-            if isinstance(own, Let):
-                values[own.name] = [own.value]
-            elif isinstance(own, ForEach):
-                values[own.item] = [own.items]
-            elif isinstance(own, Ask) and own.slot.choices:
-                values[own.slot.name] = [own.slot.choices]
-        return sources([step.dice], values)
+        return values
+
+    def downstream(self, names: Iterable[str]) -> set[str]:
+        """These locals, and the lets that are worked out from them."""
+        found, pending = set[str](), list(names)
+        while pending:
+            if (name := pending.pop()) not in found:
+                found.add(name)
+                pending += self._readers.get(name, ())
+        return found
 
     def altered(self, follow_up: FollowUp) -> set[str]:
-        touched = {name for step in all_steps(follow_up.steps) for name in self.touched(follow_up, step)}
+        touched = self.later[follow_up.name].touched(*follow_up.steps)
         own = own_names(follow_up)
         direct = {name for name in touched if name not in own or name in self.lets}
         return self.downstream({*direct, Taken.local(follow_up.name)})
@@ -196,8 +196,9 @@ class Flow:
     def decided_by(self, names: set[str]) -> set[str]:
         """The lets whose throws these locals have a say in."""
         altered, found = self.downstream(names), set()
-        for name, value in self.values.items():
-            guards = self.lets[name].within[-1].locals if self.lets[name].within else frozenset()
+        for name in altered & self.values.keys():
+            value, within = self.values[name], self.lets[name].within
+            guards = within[-1].locals if within else frozenset()
             if value.throws and not altered.isdisjoint(guards | deciders(value)):
                 found.add(name)
         return found
@@ -224,6 +225,10 @@ class FollowUpFlow:
         self.fresh: set[str] = set()  # the locals that new dice have a say in, once they are worked out anew
         self.set_by_dice: set[str] = set()
         steps = follow_up.steps
+        named = [
+            step.slot if isinstance(step, Ask) else step for step in steps if isinstance(step, Ask | Let)
+        ]
+        self._own_pools = [each.name for each in named if is_pool(each.type)]
         self.split = max((at + 1 for at, step in enumerate(steps) if changes_roll(step)), default=0)
         self.lines = self._lines(steps[: self.split], (), False)
         self._note(self.fresh - own_names(follow_up))
@@ -232,6 +237,32 @@ class FollowUpFlow:
     @property
     def throws(self) -> bool:
         return bool(self.fresh or self.end.names or self.end.spots)
+
+    @cached_property
+    def _meanings(self) -> ChainMap[str, list[Expr]]:
+        own: dict[str, list[Expr]] = {}
+        for step in all_steps(self.follow_up.steps):
+            if isinstance(step, Let):
+                own[step.name] = [step.value]
+            elif isinstance(step, ForEach):
+                own[step.item] = [step.items]
+            elif isinstance(step, Ask) and step.slot.choices:
+                own[step.slot.name] = [step.slot.choices]
+        return ChainMap(own, self.flow.meanings)
+
+    def touched(self, *steps: Step) -> set[str]:
+        """The locals that some of its steps change directly."""
+        flow, found = self.flow, set[str]()
+        for step in all_steps(steps):
+            if isinstance(step, Assign):
+                found.add(step.target.name)
+            elif isinstance(step, AddDice):
+                found |= {step.pool.name, flow.joiner.home(step.pool) or ""}
+            elif isinstance(step, DiceChange) and step.dice:
+                found |= sources([step.dice], self._meanings)
+            elif isinstance(step, DiceChange):
+                found |= {name for name, some in flow.meanings.items() if any(each.throws for each in some)}
+        return found
 
     def _note(self, names: Iterable[str]) -> None:
         self.end = replace(self.end, names=self.end.names.union(names))
@@ -249,7 +280,7 @@ class FollowUpFlow:
             elif isinstance(step, CharacterChange) and line.is_random:
                 self.end = replace(self.end, spots=self.end.spots | flow.store.writes(step))
             elif isinstance(step, Assign | DiceChange):
-                self._changed(line, flow.touched(self.follow_up, step))
+                self._changed(line, self.touched(step))
         return lines
 
     def _changed(self, line: Line, touched: set[str]) -> None:
@@ -259,9 +290,6 @@ class FollowUpFlow:
             self._note([step.target.name])
         if thrown := touched if isinstance(step, Reroll) or line.is_random else flow.thrown_anew(touched):
             self.fresh |= flow.downstream(thrown)
-            pools = {name for name, value in flow.values.items() if is_pool(value.type)}
-            self._note(self.fresh & pools)
+            self._note(self.fresh & flow.pools)
             if isinstance(step, DiceChange):
-                own = [s for s in self.follow_up.steps if isinstance(s, Ask | Let)]
-                named = [s.slot if isinstance(s, Ask) else s for s in own]
-                self._note(each.name for each in named if is_pool(each.type))
+                self._note(self._own_pools)

@@ -71,6 +71,12 @@ def costs(lines: Iterable[Line], lowerer: Lowerer, read: Reading) -> tuple[State
     return tuple(found)
 
 
+def _guarded(condition: Expr, body: list[Statement]) -> If:
+    if len(body) == 1 and isinstance(only := body[0], If):
+        return If(both(condition, only.condition), only.then)
+    return If(condition, tuple(body))
+
+
 class Changes:
     """A roll's costs if it is `paying`, and otherwise its other changes."""
 
@@ -100,13 +106,10 @@ class Changes:
             elif isinstance(step, When) and (leaves[1:] or step.use):
                 holds = self.read(plan.lowerer.lenient(step.condition, line.chance))
                 reads = plan.store.reads(*expressions_of(step))
-                found.append(If(both(due if reads else None, holds), tuple(self.of(line.lines))))
+                found.append(_guarded(both(due if reads else None, holds), self.of(line.lines)))
             else:
                 body = [*self.single(line, self.read), *following(plan.lowerer, step, plan.is_firm)]
-                if len(body) == 1 and isinstance(only := body[0], If):
-                    found.append(If(both(due, only.condition), only.then))
-                else:
-                    found.append(If(due, tuple(body)))
+                found.append(_guarded(due, body))
         return found
 
     def single(self, line: Line, read: Reading) -> tuple[Statement, ...]:

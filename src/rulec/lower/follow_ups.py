@@ -1,5 +1,6 @@
 """A follow-up: what it undoes, whether it is on offer, and its steps."""
 
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -71,6 +72,23 @@ from .plan import Plan
 _REHEARSING = invoke("cup.is_rehearsal", CUP, type=FLAG)
 
 
+def _only_says(step: Step) -> bool:
+    return all(isinstance(inner, Say | When) for inner in all_steps([step]))
+
+
+def _last_reads(lines: list[Line]) -> dict[str, int]:
+    """The last place at which each local is read. A loop reads to its end, and a `say` last."""
+    every = list(all_lines(lines))
+    ends = {block: at + 1 for at, line in enumerate(every) for block in line.within}
+    last: dict[str, int] = {}
+    for at, line in enumerate(every):
+        loops = (ends[block] for block in line.within if isinstance(block.step, ForEach))
+        place = len(every) if _only_says(line.step) else next(loops, at)
+        for expr in expressions_of(line.step):
+            last |= {name: max(place, last.get(name, 0)) for name in expr.locals}
+    return last
+
+
 def _watched(plan: Plan, line: Line, altered: set[str]) -> Iterator[Statement]:
     """The places that a change can write. A new row is watched by the draft, which knows which one it is."""
     step, game = line.step, plan.lowerer.game
@@ -124,7 +142,12 @@ class FollowUpLowering:
         lines = list(all_lines(self.flow.lines))
         self.any_dice = plan.flow.with_all_dice(follow_up)
         self.chances = {a: b.chance for a, b in zip(lines, all_lines(self.any_dice.lines), strict=True)}
-        self.lines_after = {line: lines[at + 1 :] for at, line in enumerate(lines)}
+        self.places = {line: at for at, line in enumerate(lines)}
+        self.dice_changes = [at for at, line in enumerate(lines) if isinstance(line.step, DiceChange)]
+        self.last_change = max(
+            (at for at, x in enumerate(lines) if isinstance(x.step, CharacterChange)), default=0
+        )
+        self.last_read = _last_reads(self.flow.lines)
         self.hedged = self.has_unsure_cost(lines)  # the rehearsal then makes the costs and no other change
 
     def has_unsure_cost(self, lines: Iterable[Line]) -> bool:
@@ -172,7 +195,7 @@ class FollowUpLowering:
                 name = step.target.name
                 self.names[name] = invoke("cup.kept", CUP, name, plan.attributes[name], type=type)
         body += self.lines(lines[:split], [])
-        body += [do("cup.count_taken", CUP, self.name), *self.worked_out(self.flow.lines[split:], says=True)]
+        body += [do("cup.count_taken", CUP, self.name), *self.worked_out(len(list(all_lines(lines[:split]))))]
         self.names = {
             name: Attribute(plan.types[name], AGAIN, name) for name in self.names if name in plan.types
         }
@@ -183,11 +206,10 @@ class FollowUpLowering:
         body += [do("roll.settle", AGAIN, DRAFT), *map(self.said, self.says), Return(AGAIN)]
         return Function((DRAFT, TRAY, *asks), (*self.first, *body), SELF.type)
 
-    def worked_out(self, later: Iterable[Line], says: bool) -> list[Statement]:
-        """Works the roll out anew, and those of its own pools that are read again."""
-        lines = [*all_lines(later), *(line for line, _, _ in self.says if says)]
-        read = {name for line in lines for expr in line.expressions for name in expr.locals}
-        pools = [pool for pool in self.held if self.stale and pool.name in read]
+    def worked_out(self, at: int) -> list[Statement]:
+        """Works the roll out anew, and those of its own pools that are read from that place on."""
+        self.held = [pool for pool in self.held if self.last_read[pool.name] >= at]
+        pools = self.held if self.stale else []
         self.stale = False
         anew = [
             Set((pool,), invoke("cup.held", CUP, f"{self.name} {pool.name}", pool, type=pool.type))
@@ -207,9 +229,13 @@ class FollowUpLowering:
     ) -> list[Statement]:
         found: list[Statement] = []
         for line in lines:
-            if not any(not isinstance(step, Say | When) for step in all_steps([line.step])):
-                later = any(isinstance(each.step, CharacterChange) for each in self.lines_after[line])
-                mark = self.variable("mark", constant(0)) if later else None
+            if _only_says(line.step):
+                spots = self.plan.store.reads(*expressions_of(*all_steps([line.step])))
+                mark = (
+                    self.variable("mark", constant(0))
+                    if spots and self.places[line] < self.last_change
+                    else None
+                )
                 found += [Set((mark,), invoke("draft.mark", DRAFT, type=Number()))] if mark else []
                 self.says.append((line, flags, mark))
             elif line not in self.offered.checked:
@@ -217,7 +243,7 @@ class FollowUpLowering:
                 if self.stale and not reads.isdisjoint(self.pools.union(pool.name for pool in self.held)):
                     if not any(isinstance(each, Set) and each.targets == (AGAIN,) for each in self.first):
                         self.first.append(Set((AGAIN,), SELF))
-                    found += self.worked_out([*self.lines_after[line], line], says=True)
+                    found += self.worked_out(self.places[line])
                     self.names |= {name: Attribute(self.plan.types[name], AGAIN, name) for name in self.pools}
                 read = on_draft({key: value for key, value in self.names.items() if key not in hidden}, CUP)
                 if self.hedged and not line.within and (tried := costs([line], self.lowerer, read)):
@@ -285,19 +311,11 @@ class FollowUpLowering:
         return [For(die, lowered(step.dice), (do("cup.turn_toward", CUP, die, face),))]
 
     def named(self, local: Local, value: Expr | None, line: Line) -> list[Statement]:
-        later = [each.step for each in self.lines_after[line]]
-        says = [each for said, _, _ in self.says for each in said.expressions]
-        if not any(local.name in expr.locals for expr in (*expressions_of(*later), *says)):
+        if local.name not in self.last_read:
             return [Do(value)] if value else []
         found: list[Statement] = [Set((local,), value)] if value else []
-        changes = [at for at, step in enumerate(later) if isinstance(step, DiceChange)]
-        reread = changes and any(
-            local.name in expr.locals
-            for expr in expressions_of(
-                *later[changes[0] + 1 :], *(s for s in later if isinstance(s, Say | ForEach))
-            )
-        )
-        if is_pool(local.type) and reread:
+        changes = self.dice_changes[bisect(self.dice_changes, self.places[line]) :]
+        if is_pool(local.type) and changes and self.last_read[local.name] > changes[0]:
             self.held.append(local)
             found.append(do("cup.hold", CUP, f"{self.name} {local.name}", local))
         return found

@@ -1,12 +1,12 @@
 """What a roll's text must be like for the laws of docs/laws.md to hold."""
 
 from collections.abc import Iterable, Mapping
-from itertools import combinations
 
 from ...diagnostics import Diagnostic, Span
 from ...flow import Flow, Line, Store
 from ...flow.chance import all_lines
 from ...flow.places import is_cost, overlap, spot_of
+from ...flow.rolls import FollowUpFlow
 from ...model import (
     AddDice,
     Ask,
@@ -62,7 +62,7 @@ class _Judge:
                 if isinstance(step := line.step, AddDice) and flow.joiner.home(step.pool) not in flow.lets:
                     message = f"`{step.pool.name}` is not one pool of the roll, so dice can't join it"
                     self.report(step.span, message, "Add them to a pool that a `let` of the roll throws.")
-            self.shared_conditions(lines)
+            self.shared_conditions(lines, flow.later[follow_up.name])
             self.order_of_changes(follow_up)
             self.set_before_throws(follow_up)
             for name in flow.forgotten(follow_up):
@@ -106,27 +106,25 @@ class _Judge:
                 self.report(step.span, message, "Write `lose` in place of `spend`.")
             else:
                 what = "roll" if in_roll else "follow-up"
+                way_out = "Make it a result" if in_roll else "Move it above the line that throws them"
                 message = f"a {what} is refused before its dice are thrown, but this depends on them"
-                way_out = "Make it a result" if in_roll else "Move it up"
                 self.report(step.span, message, f"{way_out}, or use `say … when …`.")
 
-    def shared_conditions(self, lines: list[Line]) -> None:
-        guarded: dict[Expr, list[When]] = {}
+    def shared_conditions(self, lines: list[Line], later: FollowUpFlow | None = None) -> None:
+        spoiled: set[Expr] = set()
         for line in lines:
-            self.shared_conditions(line.lines)
+            self.shared_conditions(line.lines, later)
             step = line.lines[0].step if isinstance(line.step, ForEach) else line.step
-            if isinstance(step, When):
-                guarded.setdefault(step.condition, []).append(step)
-        for condition, steps in guarded.items():
-            for first, second in combinations(steps, 2):
-                assigned = {step.target.name for step in all_steps(first.steps) if isinstance(step, Assign)}
-                if assigned & condition.locals or overlap(
-                    self.store.reads(condition), self.store.writes(first)
-                ):
-                    if not all(isinstance(step, Require) for step in second.steps):
-                        message = "a line above has this condition too, and changes whether it holds"
-                        self.report(second.span, message, "Put both in one block: `when … { … }`.")
-                    break
+            if not isinstance(step, When) or all(isinstance(inner, Require) for inner in step.steps):
+                continue
+            touched = later.touched(step) if later else set()
+            touched |= self.flow.downstream(touched) & self.flow.pools
+            if (condition := step.condition) in spoiled:
+                spoiled.remove(condition)
+                message = "a line above has this condition too, and changes whether it holds"
+                self.report(step.span, message, "Put both in one block: `when … { … }`.")
+            elif touched & condition.locals or overlap(self.store.reads(condition), self.store.writes(step)):
+                spoiled.add(condition)
 
     def set_before_throws(self, follow_up: FollowUp) -> None:
         """To make a pool larger that way would throw all of it again, which is seldom what is meant."""
