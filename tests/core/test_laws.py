@@ -9,6 +9,23 @@ from support import build, errors, game
 from rulec.engine import RuleError
 
 CASES = {
+    "3: dice join a pool that has been set, and a view that has been set": """
+        roll r {
+          let pool = 2d6
+          let best = highest(pool)
+          result t = sum(pool)
+          then afresh { set pool = 2d6 }
+          then buy { add d6 to pool }
+          then swap { set best = d6 }
+          then bless { add d6 to best }
+        }
+        example "E" {
+          roll r showing 1, 2
+          then buy showing 6; then afresh showing 3, 4; expect t == 7
+          then buy showing 1; expect t == 8
+          then swap showing 2; then bless showing 3; expect sum(best) == 5
+        }
+        """,
     "a loop reads picked dice as they lie by then": """
         roll r {
           let pool = 3d6

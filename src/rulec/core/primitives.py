@@ -38,7 +38,7 @@ Primitive: TypeAlias = Literal[
     "cup.kept",  # (name, own value): what the name has been set to, or else its own value
     "cup.hold", "cup.held",  # the same for a pool, whose dice go on changing
     "cup.forget",  # (name): it has its own value again
-    "cup.buy",  # (name, dice): they join the pool of that name
+    "cup.buy",  # (home, dice, name): they join the pool `home`, and what either name has been set to
     "cup.bought",  # (name): the dice that have joined that pool
     "cup.throw_again",  # (dice)
     "cup.throw_all_again",  # ()

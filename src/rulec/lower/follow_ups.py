@@ -304,7 +304,7 @@ class FollowUpLowering:
                 return [do("cup.drop", CUP, lowered(dice))]
             case AddDice(dice, pool):
                 home = self.plan.flow.joiner.home(pool) or ""
-                return [do("cup.buy", CUP, home, lowered(dice))]
+                return [do("cup.buy", CUP, home, lowered(dice), pool.name)]
         assert isinstance(step, Turn) and isinstance(step.dice.type, Collection)
         die = Local(step.dice.type.item, step.item)
         face = lowered(step.face, read.hiding(step.item), self.chances[line].inside(step))

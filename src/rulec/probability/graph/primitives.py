@@ -109,7 +109,7 @@ def invoked(run: "Interpreter", expr: Invoke, frame: "Frame", bound: frozenset[s
         case "cup.forget":
             argument(0).forget(_plain(arguments[1]))
         case "cup.buy":
-            argument(0).buy(_plain(arguments[1]), argument(2), scope.guard)
+            argument(0).buy(_plain(arguments[1]), argument(2), _plain(arguments[3]), scope.guard)
         case "cup.bought":
             return argument(0).bought(_plain(arguments[1]), expr.type)
         case "cup.has_dice":

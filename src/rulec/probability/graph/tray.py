@@ -175,8 +175,12 @@ class Tray:
             own = pools.chosen(self.graph, type, guard, value, own) if guard else value
         return own
 
-    def buy(self, name: str, dice: Variable, guard: Variable | None) -> None:
-        self.purchases = self.purchases | {name: (*self.purchases.get(name, ()), (guard, dice))}
+    def buy(self, home: str, dice: Variable, name: str, guard: Variable | None) -> None:
+        self.purchases = self.purchases | {home: (*self.purchases.get(home, ()), (guard, dice))}
+        for each in self.values.keys() & {home, name}:
+            more = pools.filtered(self.graph, dice, guard.ref if guard else pools.ALWAYS)
+            grown = tuple((when, pools.joined(self.graph, [held, more])) for when, held in self.values[each])
+            self.values = self.values | {each: grown}
 
     def bought(self, name: str, type: Type) -> Variable:
         each = self.purchases.get(name, ())

@@ -296,9 +296,13 @@ export class Tray {
     return held ? this.refreshed(held) : own;
   }
 
-  /** @param {string} name @param {Pool} pool */
-  buy(name, pool) {
-    this.purchases.push({ name, pool, since: this.dice.length });
+  /** @param {string} home @param {Pool} pool @param {string} name */
+  buy(home, pool, name) {
+    this.purchases.push({ name: home, pool, since: this.dice.length });
+    for (const each of new Set([home, name])) {
+      const held = this.holds.get(each);
+      if (held) this.holds.set(each, { ...held, pool: [...held.pool, ...pool] });
+    }
   }
 
   /** @param {string} name */

@@ -179,8 +179,11 @@ class DiceTray(HandCup):
     def held(self, name: str, own: Pool) -> Pool:
         return self.refreshed(*self.holds[name]) if name in self.holds else own
 
-    def buy(self, name: str, pool: Pool) -> None:
-        self.purchases.append((name, pool, len(self)))
+    def buy(self, home: str, pool: Pool, name: str) -> None:
+        self.purchases.append((home, pool, len(self)))
+        for each in self.holds.keys() & {home, name}:
+            held, since = self.holds[each]
+            self.holds[each] = [*held, *pool], since
 
     def bought(self, name: str) -> Pool:
         pools = [self.refreshed(pool, since) for home, pool, since in self.purchases if home == name]
