@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ...emit.wrapping import series, wrap
 from ...model import Named
-from .printer import quoted
+from .literals import quoted
 
 WIDTH = 110
 

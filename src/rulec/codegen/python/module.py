@@ -11,8 +11,9 @@ from ..statements import returning
 from .functions import FunctionPrinter, method, public_method
 from .library import runtime_text
 from .lines import apart, block, described, docstring, finished, heading
+from .literals import as_tuple, quoted
 from .names import Names
-from .printer import PythonPrinter, as_tuple, quoted
+from .printer import PythonPrinter
 from .rolls import roll_class
 
 

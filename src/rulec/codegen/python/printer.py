@@ -1,11 +1,8 @@
-"""Expressions and types as Python."""
+"""Expressions as Python."""
 
-import json
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
-from fractions import Fraction
-from typing import ClassVar
 
 from ... import limits
 from ...core.nodes import (
@@ -15,20 +12,16 @@ from ...core.nodes import (
     Kind,
     Lambda,
     Method,
-    Runtime,
     Score,
     Throw,
     ThrowingCall,
 )
-from ...core.primitives import Primitive
 from ...core.program import is_on_character
-from ...emit.printer import OPPOSITES, Binds, Code, Printer, Template, as_division, is_whole
+from ...emit.printer import OPPOSITES, Binds, Code, Template, as_division, is_whole
 from ...emit.wrapping import BREAK, chain, flat, group, series
 from ...model import (
-    POOL_FUNCTIONS,
     Apply,
     Call,
-    Character,
     Collection,
     Column,
     Constant,
@@ -37,14 +30,11 @@ from ...model import (
     Expr,
     Field,
     Flag,
-    Group,
     Indexed,
     Local,
     Loop,
     Number,
     Option,
-    Plain,
-    Range,
     Rank,
     Roll,
     Roller,
@@ -54,55 +44,9 @@ from ...model import (
     Type,
     Where,
 )
+from .literals import LiteralPrinter, as_tuple, quoted
 from .names import Names
-
-_TIGHT = (Binds.ATOM,)
-
-
-_RUNTIME_TYPES = {
-    "cup": "Cup", "tray": "DiceTray", "draft": "CharacterDraft[Character]", "roll": "Self",
-    "trace": "RollTrace", "stored": "OldData", "problems": "ProblemList", "nothing": "None",
-}  # fmt: skip
-
-
-def infix(sign: str, binds: Binds) -> Template:
-    left = Binds.SUM if binds == Binds.COMPARISON else binds
-    return Template(f"{{0}}{BREAK}{sign} {{1}}", binds, (left, Binds(binds + 1)))
-
-
-def calling(function: str) -> Template:
-    return Template(f"{function}({{all}})")
-
-
-# Any other primitive is the function or the method of its own name. A roll's and a character's are private.
-_PRIMITIVES: dict[Primitive, Template] = {
-    "is_given": Template("{0} is not None", Binds.COMPARISON),
-    "entries": calling("entries_of"),
-    "clamp": calling("clamp_between"),
-    "quotient": calling("quotient_or_zero"),
-    "remainder": calling("remainder_or_zero"),
-    "rehearsal": calling("rehearsal_cup"),
-    "new_draft": calling("CharacterDraft"),
-    "new_cup": Template("Cup() if rng is None and dice is None else new_cup(rng, dice)", Binds.CONDITIONAL),
-    "character.frozen": Template("{0}._life.frozen or {0}._freeze()", Binds.OR),
-    "cup.is_rehearsal": Template("{0}.is_rehearsal"),
-    "cup.taken": Template("{0}.counts.get({1}, 0)"),
-    "cup.kept": Template("{0}.values.get({rest})"),
-    "draft.now": Template("{0}.now"),
-    "roll.character": Template("{0}._character"),
-    "roll.cup": Template("{0}._cup"),
-    "stored.version": Template("{0}.version"),
-}
-
-
-def quoted(text: str) -> str:
-    """A Python string, in which only what can be seen is left as it is."""
-    escaped = json.dumps(text, ensure_ascii=False)
-    return (
-        escaped
-        if escaped.isprintable()
-        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in escaped)
-    )
+from .templates import OPERATIONS, PRIMITIVES, calling, infix
 
 
 def _is(expr: Expr, op: str) -> bool:
@@ -117,54 +61,14 @@ def _as_ids(among: Expr) -> Expr:
     return among.rebuilt(lambda item: replace(item, type=Text())) if listed else among
 
 
-def as_tuple(items: list[str]) -> str:
-    return group("(", f"{chain(items[0])},", ")") if len(items) == 1 else series("(", items, ")")
-
-
-class PythonPrinter(Printer):
+class PythonPrinter(LiteralPrinter):
     """`character` is the code for the character, and `locals` that for locals which are no plain variables.
 
     Attributes and methods are those of `roll`. With `breaks`, the code has marks for `emit.wrapping`.
     Collections are sequences, and everything else that it calls is in the runtime.
     """
 
-    TEMPLATES: ClassVar[Mapping[str, Template]] = {
-        "add": infix("+", Binds.SUM),
-        "subtract": infix("-", Binds.SUM),
-        "multiply": infix("*", Binds.PRODUCT),
-        "negate": Template("-{0}", Binds.UNARY, _TIGHT),
-        **{name: calling(name) for name in ("abs", "min", "max", "sum")},
-        **{name: calling(f"{name}_true") for name in ("any", "all")},
-        "floor": calling("math.floor"),
-        "ceil": calling("math.ceil"),
-        "round": calling("round_half_up"),
-        "within": Template(series("check_whole(", ["{3}", "{0}", "{1}", "{2}"], ")")),
-        **{sign: infix(sign, Binds.COMPARISON) for sign in OPPOSITES},
-        "and": Template(f"{{0}}{BREAK}and {{1}}", Binds.AND, (Binds.AND, Binds.AND)),
-        "not": Template("not {0}", Binds.NOT, (Binds.SUM,)),
-        "if": Template(
-            f"{{1}}{BREAK}if {{0}}{BREAK}else {{2}}",
-            Binds.CONDITIONAL,
-            (Binds.OR, Binds.OR, Binds.CONDITIONAL),
-        ),
-        "contains": infix("in", Binds.COMPARISON),
-        "range": calling("between"),
-        "numbers": calling("each_between"),
-        "list": Template("[{all}]"),
-        "values": Template("[*{0}.values()]", operands=_TIGHT),
-        "count": calling("len"),
-        "total": calling("total_of"),
-        "without": calling("all_but"),
-        "take": calling("first_of"),
-        "nth": calling("nth_of"),
-        "item": calling("item_at"),
-        **{name: calling(f"{name}_of") for name in POOL_FUNCTIONS},
-        "lookup": Template(group("{0}[", "{1}", "]"), operands=_TIGHT),
-        "position": Template("{0}.position", operands=_TIGHT),
-        "step": Template("{0}.stepped({rest})", operands=_TIGHT),
-        "dice_count": calling("count_in"),
-        "dice_sides": calling("sides_in"),
-    }
+    TEMPLATES = OPERATIONS
 
     def __init__(
         self,
@@ -194,51 +98,6 @@ class PythonPrinter(Printer):
         every = series("", texts, "") if "{all}" in template.text else ""
         rest = series("", texts[1:], "") if "{rest}" in template.text else ""
         return Code(template.text.format(*texts, all=every, rest=rest), template.binds)
-
-    def annotation(self, type: Type) -> str:
-        match type:
-            case Number():
-                return "int" if type.whole else "Fraction | int"
-            case Runtime(name):
-                return _RUNTIME_TYPES.get(name, "Any")
-            case Character():
-                return "Character"
-            case Flag():
-                return "bool"
-            case Range():
-                return "Container[int]"
-            case Option(table):
-                return self.names.table(table)
-            case Row(name):
-                return self.names.row(name)
-            case Die():
-                return "Die"
-            case Group():
-                return "DiceGroup"
-            case Collection(item):
-                return "Pool" if isinstance(item, Die) else f"Sequence[{self.annotation(item)}]"
-            case Indexed(table, item):
-                return f"Mapping[{self.names.table(table)}, {self.annotation(item)}]"
-        return "str"
-
-    def literal(self, type: Type, value: Plain) -> str:
-        if isinstance(type, Option):
-            return f"{self.names.table(type.table)}.{self.names.option(type.table, str(value))}"
-        if isinstance(value, tuple) and isinstance(type, Collection):
-            return as_tuple([self.literal(type.item, item) for item in value])
-        if isinstance(value, tuple):
-            parts = [f"between({', '.join(self.literal(Number(), end) for end in pair)})" for pair in value]
-            return parts[0] if len(parts) == 1 else f"AnyOf({', '.join(parts)})"
-        if isinstance(value, Fraction):
-            return f"Fraction({value.numerator}, {value.denominator})"
-        if isinstance(value, str):
-            return quoted(value)
-        named = {limits.STORED: "STORED", limits.NUMBER: "NUMBER"}.get(abs(value))
-        return f"{'-' * (value < 0)}{named}" if named else str(value)
-
-    def print_constant(self, expr: Constant) -> Code:
-        text = self.literal(expr.type, expr.value)
-        return Code(text, Binds.UNARY if text[0] == "-" else Binds.ATOM)
 
     def print_local(self, expr: Local) -> Code:
         return Code(self.locals.get(expr.name) or self.names.local(expr.name))
@@ -272,7 +131,7 @@ class PythonPrinter(Printer):
             arguments.pop()
         private = "_" if owner in ("roll", "character") else ""
         usual = Template(f"{{0}}.{private}{name}({{rest}})") if owner else calling(name)
-        return self.fill(_PRIMITIVES.get(expr.primitive, usual), *arguments)
+        return self.fill(PRIMITIVES.get(expr.primitive, usual), *arguments)
 
     def print_method(self, expr: Method) -> Code:
         assert self.roll

@@ -6,8 +6,9 @@ from ...emit.wrapping import series
 from ...model import Collection, Die, Let, Option
 from .functions import method, public_method
 from .lines import apart, block, docstring
+from .literals import as_tuple, quoted
 from .names import Names
-from .printer import PythonPrinter, as_tuple, quoted
+from .printer import PythonPrinter
 
 
 def _as_json(show: PythonPrinter, let: Let) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
+from ...codegen.python.literals import as_tuple
 from ...codegen.python.names import Names
-from ...codegen.python.printer import PythonPrinter, as_tuple
+from ...codegen.python.printer import PythonPrinter
 from ...codegen.python.runtime.values import RuleError
 from ...emit.printer import Code
 from ...model import Apply, Expr
