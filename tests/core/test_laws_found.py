@@ -92,6 +92,17 @@ CASES = {
         }
         example "E" { roll r showing 1, 5; then again showing 3; expect t == 3 + 5 }
         """,
+    "dice that are thrown for each die of a pool are not that pool's dice": """
+        resource hp: 0..9 = 9
+        roll r {
+          let blows = 2d6
+          let wounds = join(d4 for blow in blows)
+          lose sum(blows) hp
+          then again { reroll wounds }
+        }
+        action rest { set hp = 9 }
+        example "E" { roll r showing 1, 2, 3, 4; roll rest; then again showing 1, 1; expect hp == 9 }
+        """,
     "a roll builds on one with an ask that nothing reads": """
         roll check(bonus: 0..3) { ask loud: flag = false; result t = d6 + bonus }
         roll r { use check(2) }

@@ -48,7 +48,9 @@ def sources(dice: Iterable[Expr], values: Mapping[str, Sequence[Expr]]) -> set[s
     pending = list(dice)
     while pending:
         expr = pending.pop()
-        if not isinstance(expr, Local):
+        if isinstance(expr, Each):
+            pending.append(expr.body.substituted({expr.item: expr.items}))
+        elif not isinstance(expr, Local):
             among = picked_from(expr)
             pending += [among] if among else [part for part in expr.children if holds_dice(part.type)]
         elif expr.name not in found:
