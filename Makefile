@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: all test agreement lint docs clean
+.PHONY: all test agreement oracle lint docs clean
 
 all: .venv/installed
 	$(BIN)/python -m compileall -q src targets systems grammar
@@ -13,6 +13,9 @@ test: .venv/installed-dev
 
 agreement: .venv/installed-dev
 	ROLLS=10000 $(BIN)/python -m pytest -n auto tests/sheet/test_sheet_agreement.py -k test_a_system_agrees
+
+oracle: .venv/installed-dev
+	PYTHONPATH=tests $(BIN)/python -m oracle
 
 lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .

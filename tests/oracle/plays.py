@@ -1,0 +1,238 @@
+"""A play is a list of events: a roll, then follow-ups with actions and edits in between.
+
+An event is what JSON can hold. It has a `seed` for its faces, so that a play still runs when it is shrunk.
+"""
+
+import random
+from collections import Counter
+from copy import copy
+from fractions import Fraction
+
+from rulec import model
+
+from . import characters
+from .evaluation import RefusedError
+from .player import Player
+
+
+def _value(game, slot, rng):
+    match slot.item:
+        case model.Flag():
+            return rng.random() < 0.5
+        case model.Option(table):
+            return rng.choice(game.tables[table].ids)
+        case model.Row():
+            return rng.choice([1, 1, 1, 2])
+        case model.Collection():
+            return rng.choice([[1], [1], [1], [2], [1, 2], [2, 1]])
+        case model.Text():
+            return "Axe"
+    low = max(-1, slot.low.value) if isinstance(slot.low, model.Constant) else 0
+    return rng.randint(low, slot.high.value if isinstance(slot.high, model.Constant) else low + 2)
+
+
+def _attempt(kind, name, game, slots, rng):
+    answers = {slot.name: _value(game, slot, rng) for slot in slots if slot.required or rng.random() < 0.6}
+    return {"do": kind, "name": name, "answers": answers, "seed": rng.getrandbits(32)}
+
+
+def _new_row(game, name, rng):
+    row = {slot.name: _value(game, slot, rng) for slot in game.lists[name].columns}
+    return {"do": "edit", "path": [name], "value": row}
+
+
+def _edit(player, rng):
+    game = player.game
+    if rng.random() < 0.12:
+        name = rng.choice(list(game.lists))
+        if not (rows := player.cells[name,]):
+            return _new_row(game, name, rng)
+        place, slot = rng.randint(1, len(rows)), rng.choice(game.lists[name].columns)
+        if rng.random() < 0.3:
+            return {"do": "edit", "path": [name], "value": place}
+        return {"do": "edit", "path": [name, place, slot.name], "value": _value(game, slot, rng)}
+    touched = [entry.cell for entry in player.open.journal] if player.open and rng.random() < 0.4 else []
+    cells = [cell for cell in touched if cell[0] in game.fields]
+    cell = rng.choice(cells or characters.field_cells(game, rng.choice(list(game.fields.values()))))
+    return {"do": "edit", "path": list(cell), "value": _value(game, game.fields[cell[0]], rng)}
+
+
+def _events(player, rng):
+    """Each is played before the next is chosen."""
+    game = player.game
+    for name in game.lists:
+        yield from (_new_row(game, name, rng) for _ in range(rng.choice([0, 1, 2, 2])))
+    yield from (_edit(player, rng) for _ in range(rng.randint(0, 2)))
+    for turn in range(rng.randint(3, 6)):
+        luck = rng.random()
+        if not turn or not player.open or luck < 0.05:
+            yield _attempt("roll", "main", game, game.rolls["main"].inputs, rng)
+        elif luck < 0.15:
+            yield _attempt("roll", "act", game, (), rng)
+        elif luck < 0.27:
+            yield _edit(player, rng)
+        else:
+            offers = player.offers()
+            likely = [name for name, offered in offers.items() if offered is not False]
+            if likely or rng.random() < 0.3:
+                name = rng.choice(likely if likely and rng.random() < 0.9 else list(offers))
+                steps = player.open.reading.follow_ups[name][0].steps
+                yield _attempt("then", name, game, [s.slot for s in steps if isinstance(s, model.Ask)], rng)
+
+
+def is_in_doubt(player, event):
+    """The laws leave open whether dice have a say in a name just because a follow-up can set it from dice."""
+    if event["do"] == "edit" or event["name"] == "act":
+        return False
+    other = copy(player)
+    other.doubts = True
+    attempt = other.roll if event["do"] == "roll" else other.follow_up
+    try:
+        attempt(event["name"], event["answers"], lambda faces, table: min(faces))
+    except RefusedError:
+        return False
+    return True
+
+
+def act(player, event):
+    """Plays an event on the oracle. Gives it with the `dice` that it took, and what must come of it.
+
+    None if either may come of it.
+    """
+    rng, faces, seen = random.Random(event.get("seed", 0)), [], {"refused": None}
+
+    def land(sides, table):
+        face = rng.choice(sides)
+        faces.append(player.game.tables[table].ids[face - 1] if table else face)
+        return face
+
+    try:
+        if event["do"] == "edit":
+            player.edit(event["path"], event["value"])
+        else:
+            attempt = player.roll if event["do"] == "roll" else player.follow_up
+            made = attempt(event["name"], event["answers"], land)
+            seen |= {"results": made.results, "text": made.text}
+    except RefusedError as refusal:
+        if not refusal.certain and is_in_doubt(player, event):
+            return None
+        # With no faces given, an engine that accepts the attempt can't be refused for want of them.
+        seen["refused"], faces = list(refusal.reasons), None
+    seen |= {"character": player.saved, "offers": player.offers()}
+    seen["open"] = player.open and [player.open.results, player.open.text]
+    return event | {"dice": faces}, seen
+
+
+def scripted(rules, events):
+    """The events that can be played in that order, each with what must come of it."""
+    player, script = Player(rules), []
+    for event in events:
+        if event["do"] == "then" and event["name"] not in player.offers():
+            continue
+        script.append(act(player, event))
+    return list(filter(None, script))
+
+
+def new_play(rules, rng):
+    player = Player(rules)
+    return list(filter(None, (act(player, event) for event in _events(player, rng))))
+
+
+def with_other_dice(script, rng):
+    """Law 9: the play up to an attempt that was accepted, which must be accepted whatever the dice show."""
+    thrown = [at for at, (event, _) in enumerate(script) if event["dice"]]
+    if not thrown:
+        return []
+    at = rng.choice(thrown)
+    return [*script[:at], (script[at][0] | {"dice": None}, {"refused": None})]
+
+
+def _same_refusal(reasons, message):
+    if reasons is None or message is None:
+        return reasons is None and message is None
+    if "Because" in message:
+        return any(reason and reason in message for reason in reasons)
+    return None in reasons
+
+
+def _same_offers(expected, offers):
+    return set(offers) <= set(expected) and all(
+        due in (None, name in offers) for name, due in expected.items()
+    )
+
+
+def difference(script, observed):
+    """The first thing that an engine gives otherwise than the oracle: (event's index, what, due, given)."""
+    tests = {"refused": _same_refusal, "offers": _same_offers}
+    for at, ((_, expected), seen) in enumerate(zip(script, observed, strict=False)):
+        if "crash" in seen:
+            return at, "crash", None, seen["crash"]
+        for what, due in expected.items():
+            if not (tests[what](due, seen[what]) if what in tests else due == seen[what]):
+                if what == "character":
+                    keys = [key for key in due if due[key] != seen[what].get(key)]
+                    return (
+                        at,
+                        what,
+                        {key: due[key] for key in keys},
+                        {key: seen[what].get(key) for key in keys},
+                    )
+                return at, what, due, seen[what]
+    return None
+
+
+class NoOddsError(Exception):
+    """The dice can land in too many ways, or the laws leave open what happens."""
+
+
+def every_way(player, attempt, most):
+    """Each way that `attempt(player, land)` can go: its chance, and the player afterwards or None."""
+    pending, ways = [((), Fraction(1))], []
+    while pending:
+        path, chance = pending.pop()
+        path, given, after = list(path), iter(path), copy(player)
+
+        def land(faces, table, path=path, given=given):
+            nonlocal chance
+            if (face := next(given, None)) is None:
+                (face, times), *others = Counter(faces).items()
+                pending.extend(((*path, other), chance * n / len(faces)) for other, n in others)
+                chance *= Fraction(times, len(faces))
+                path.append(face)
+            return face
+
+        try:
+            attempt(after, land)
+        except RefusedError:
+            after = None
+        ways.append((chance, after))
+        if len(ways) > most:
+            raise NoOddsError
+    if len({after is None for _, after in ways}) > 1:
+        raise AssertionError("the oracle refuses an attempt for its dice")
+    return ways
+
+
+def odds(rules, answers, follow_ups, most):
+    """The chances of the results of `main`, a pool as its total, or None if it is refused.
+
+    Each follow-up is taken once, with its defaults, and passed over if it is refused.
+    """
+    ways = every_way(Player(rules), lambda player, land: player.roll("main", answers, land), most)
+    if ways[0][1] is None:
+        if is_in_doubt(Player(rules), {"do": "roll", "name": "main", "answers": answers}):
+            raise NoOddsError
+        return None
+    for name in follow_ups:
+        before, ways = ways, []
+        for chance, player in before:
+            further = every_way(
+                player, lambda p, land, name=name: p.follow_up(name, {}, land), most - len(ways)
+            )
+            if not further[0][1] and is_in_doubt(player, {"do": "then", "name": name, "answers": {}}):
+                raise NoOddsError
+            ways += [(chance * share, after or player) for share, after in further]
+    chances = Counter()
+    for chance, player in ways:
+        chances[tuple(sum(v) if isinstance(v, list) else v for v in player.open.results.values())] += chance
+    return dict(chances)
