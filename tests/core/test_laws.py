@@ -9,6 +9,33 @@ from support import build, errors, game
 from rulec.engine import RuleError
 
 CASES = {
+    "6: a die that two pools share alters the changes that read either": """
+        resource hp: 0..9 = 9
+        resource gold: 0..20 = 0
+        roll r {
+          let pool = 2d6
+          let risk = 0d6
+          lose sum(risk) hp
+          gain sum(pool) gold
+          then stake { let low = lowest(pool); add low to risk }
+          then again { reroll pool }
+          then hedge { reroll risk }
+        }
+        example "E" {
+          roll r showing 1, 2; then stake
+          then again showing 5, 6; expect hp == 4 and gold == 11
+          then hedge showing 2; expect hp == 7 and gold == 8
+        }
+        """,
+    "a die moves from one pool to another": """
+        roll r {
+          let pool = 2d6
+          let other = 0d6
+          result t = pool - other
+          then give { let low = lowest(pool); set pool = without(pool, low); add low to other }
+        }
+        example "E" { roll r showing 1, 5; then give; expect t == 4 }
+        """,
     "3: dice join a pool that has been set, and a view that has been set": """
         roll r {
           let pool = 2d6

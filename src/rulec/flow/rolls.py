@@ -20,6 +20,7 @@ from ..model import (
     FollowUp,
     ForEach,
     Let,
+    Local,
     Require,
     Reroll,
     Step,
@@ -45,6 +46,18 @@ def comes_first(step: Step) -> bool:
 def own_names(follow_up: FollowUp) -> set[str]:
     steps = [step for step in follow_up.steps if isinstance(step, Ask | Let)]
     return {step.slot.name if isinstance(step, Ask) else step.name for step in steps}
+
+
+def _own_meanings(follow_up: FollowUp) -> dict[str, list[Expr]]:
+    own: dict[str, list[Expr]] = {}
+    for step in all_steps(follow_up.steps):
+        if isinstance(step, Let):
+            own[step.name] = [step.value]
+        elif isinstance(step, ForEach):
+            own[step.item] = [step.items]
+        elif isinstance(step, Ask) and step.slot.choices:
+            own[step.slot.name] = [step.slot.choices]
+    return own
 
 
 class Flow:
@@ -117,9 +130,26 @@ class Flow:
         return readers
 
     @cached_property
+    def moved(self) -> dict[str, list[Expr]]:
+        """For each pool, the locals whose dice follow-ups can put into it."""
+        moved: dict[str, list[Expr]] = {}
+        for follow_up in self.follow_ups:
+            own = _own_meanings(follow_up)
+            for step in all_steps(follow_up.steps):
+                if isinstance(step, AddDice):
+                    names, dice = {step.pool.name, self.joiner.home(step.pool) or ""}, step.dice
+                elif isinstance(step, Assign) and is_pool(step.target.type):
+                    names, dice = {step.target.name}, step.value
+                else:
+                    continue
+                for name in names:
+                    moved.setdefault(name, []).extend(Local(dice.type, each) for each in sources([dice], own))
+        return moved
+
+    @cached_property
     def meanings(self) -> dict[str, list[Expr]]:
         """All that each local can stand for."""
-        values = {name: [value] for name, value in self.values.items()}
+        values = {name: [value, *self.moved.get(name, ())] for name, value in self.values.items()}
         for assign in self.assigns:
             values.setdefault(assign.target.name, []).append(assign.value)
         return values
@@ -229,6 +259,7 @@ class FollowUpFlow:
             step.slot if isinstance(step, Ask) else step for step in steps if isinstance(step, Ask | Let)
         ]
         self._own_pools = [each.name for each in named if is_pool(each.type)]
+        self._meanings = ChainMap(_own_meanings(follow_up), flow.meanings)
         self.split = max((at + 1 for at, step in enumerate(steps) if changes_roll(step)), default=0)
         self.lines = self._lines(steps[: self.split], (), False)
         self._note(self.fresh - own_names(follow_up))
@@ -237,18 +268,6 @@ class FollowUpFlow:
     @property
     def throws(self) -> bool:
         return bool(self.fresh or self.end.names or self.end.spots)
-
-    @cached_property
-    def _meanings(self) -> ChainMap[str, list[Expr]]:
-        own: dict[str, list[Expr]] = {}
-        for step in all_steps(self.follow_up.steps):
-            if isinstance(step, Let):
-                own[step.name] = [step.value]
-            elif isinstance(step, ForEach):
-                own[step.item] = [step.items]
-            elif isinstance(step, Ask) and step.slot.choices:
-                own[step.slot.name] = [step.slot.choices]
-        return ChainMap(own, self.flow.meanings)
 
     def touched(self, *steps: Step) -> set[str]:
         """The locals that some of its steps change directly."""
@@ -259,7 +278,10 @@ class FollowUpFlow:
             elif isinstance(step, AddDice):
                 found |= {step.pool.name, flow.joiner.home(step.pool) or ""}
             elif isinstance(step, DiceChange) and step.dice:
-                found |= sources([step.dice], self._meanings)
+                names = sources([step.dice], self._meanings)
+                found |= names | {
+                    to for to, dice in flow.moved.items() if names & sources(dice, flow.meanings)
+                }
             elif isinstance(step, DiceChange):
                 found |= {name for name, some in flow.meanings.items() if any(each.throws for each in some)}
         return found
