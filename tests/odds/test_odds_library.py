@@ -179,3 +179,11 @@ def test_so_is_an_option_of_a_result():
     choice = "if n > 12 then top else if n > 6 then high else low"
     text = f"roll a {{ let n = sum(2d6); result o: low | high | top = {choice} }}"
     assert warnings(text) == ["`o` can never be `top`"]
+
+
+def test_dice_that_join_a_set_pool_count():
+    rules = "roll r { let a = d2; result t = sum(a); then swap { set a = d2 }; then buy { add d2 to a } }"
+    built = build(rules)
+    policies = [built.analysis.policy("r", name) for name in ("swap", "buy")]
+    found = Calculator(built.engine).odds("r", "t", (), policies)
+    assert found == {2: Fraction(1, 4), 3: Fraction(1, 2), 4: Fraction(1, 4)}

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import assert_never
 
 from ..core.nodes import (
     AGAIN,
@@ -259,6 +260,7 @@ class FollowUpLowering:
 
         step = line.step
         assert not isinstance(step, Say | Use)
+        self.stale |= isinstance(step, DiceChange)
         match step:
             case Ask() | Let():
                 named = step.slot if isinstance(step, Ask) else step
@@ -294,21 +296,20 @@ class FollowUpLowering:
                 inner = self.lines(line.lines, flags, (*hidden, item))
                 self.stale |= stale
                 return [For(item_of(step), through, tuple(inner))]
-        self.stale = True
-        match step:
-            case Reroll(None):
-                return [do("cup.throw_all_again", CUP)]
-            case Reroll(Expr() as dice):
-                return [do("cup.throw_again", CUP, lowered(dice))]
+            case Reroll(dice):
+                return [do("cup.throw_again", CUP, lowered(dice)) if dice else do("cup.throw_all_again", CUP)]
             case DropDice(dice):
                 return [do("cup.drop", CUP, lowered(dice))]
             case AddDice(dice, pool):
                 home = self.plan.flow.joiner.home(pool) or ""
                 return [do("cup.buy", CUP, home, lowered(dice), pool.name)]
-        assert isinstance(step, Turn) and isinstance(step.dice.type, Collection)
-        die = Local(step.dice.type.item, step.item)
-        face = lowered(step.face, read.hiding(step.item), self.chances[line].inside(step))
-        return [For(die, lowered(step.dice), (do("cup.turn_toward", CUP, die, face),))]
+            case Turn(dice, item, face):
+                assert isinstance(dice.type, Collection)
+                die = Local(dice.type.item, item)
+                face = lowered(face, read.hiding(item), self.chances[line].inside(step))
+                return [For(die, lowered(dice), (do("cup.turn_toward", CUP, die, face),))]
+            case _:
+                assert_never(step)
 
     def named(self, local: Local, value: Expr | None, line: Line) -> list[Statement]:
         if local.name not in self.last_read:
