@@ -62,6 +62,8 @@ def _range_of(op: Op, left: Expr, right: Expr) -> tuple[Fraction, Fraction]:
         nearest = Fraction(1, bounds(right).denominator)
         divisors = [x for x in (c, d, nearest, -nearest) if x and c <= x <= d]
         ends = [x / y for x in (a, b) for y in divisors]
+        if c <= 0 <= d:  # a division by a thrown 0 counts as 0
+            ends.append(Fraction(0))
     else:
         ends = [x * y for x in (a, b) for y in (c, d)]
     return min(ends), max(ends)
