@@ -179,3 +179,73 @@ class Shapes:
         text = "resource luck: 0..3 = 2\nresource mark: 0..3 = 0\nroll main {\n" + "\n".join(lines) + "\n}"
         conditions = ["", "", " if one < 2", " if two != 1"]
         return text, [self.pick("a", "b") + self.pick(*conditions) for _ in range(self.rng.randint(1, 3))]
+
+    # ---- Rolls that lean on the laws
+
+    def treated(self, pool):
+        return self.pick(
+            f"explode({pool}, limit: {self.pick(1, 2)})",
+            f"explode({pool}, limit: {self.pick(1, 2)})",
+            f"explode({pool}, on: 2..3, limit: {self.pick(1, 2)})",
+            f"compound({pool}, limit: {self.pick(1, 2)})",
+            f"reroll({pool}, on: 1)",
+            f"explode(reroll({pool}, on: 1), limit: 1)",
+            pool,
+        )
+
+    def picked(self):
+        pool, test = self.pick(*self.pools), self.pick(*_TESTS, "face < 2", "not extra", "face == 3")
+        return self.pick(
+            pool,
+            f"{pool} where {test}",
+            f"{pool} where {test}",
+            f"{self.pick('lowest', 'highest', 'first')}({pool})",
+            f"{self.pick('lowest', 'highest', 'first')}({pool} where {test})",
+            f"{self.pick('lowest', 'highest')}({pool}, 2)",
+        )
+
+    def lawful_step(self):
+        return self.pick(
+            f"reroll {self.picked()}",
+            f"reroll {self.picked()}",
+            f"drop {self.picked()}",
+            f"turn {self.picked()} to {self.pick(1, 2, 3, 'face + 1', 'sides')}",
+            f"add {self.pick('d2', 'd3', 'explode(d2, limit: 1)')} to {self.pick(*self.pools)}",
+            f"ask picks: 1..2 of {self.pick(*self.pools)}; reroll picks",
+            f"set {self.pick(*self.pools)} = {self.pick('d2', 'explode(d2, limit: 1)', self.picked)}",
+            f"set bonus = {self.pick('bonus + 1', 'mark', 'one', 'sum(d2)', 'luck')}",
+            f"reroll {self.picked()} when {self.pick('one > 2', 'mark > 0', 'bonus == 0')}",
+            self.pick("spend 1 mark", "gain 1 mark", "spend two luck", "ask n: 1..two = 1; set bonus = n"),
+            "reroll",
+        )
+
+    def lawful_game(self):
+        """Like `game`, with pools that are built in steps, throws that depend on others, and changes."""
+        base = self.pick("d2", "d3", "2d2", "2d2", "d2 + d3", "(1 + bonus mod 2)d2 + d2")
+        lines, self.pools = ["let bonus = 0", f"let base = {base}"], ["base"]
+        later = self.pick("d2", "(count(base where face == 2))d2", "if highest(base) == 2 then 2d2 else d3")
+        for name, value in self.pick(
+            [("pool", self.treated("base"))],
+            [("pool", self.treated("base")), ("some", self.pick("highest(pool)", "pool where face > 1"))],
+            [("pool", self.treated(self.pick("2d2", "base + d2", "highest(base)")))],
+            [("later", self.treated(later))],
+            [("later", later), ("pool", self.treated("base") + " + later")],
+        ):
+            lines.append(f"let {name} = {value}")
+            self.pools += [name, name]
+        last = self.pools[-1]
+        one = self.pick(f"sum({last})", f"count({last})", lambda: self.number(0, False))
+        lines += [
+            f"result one = {one} + bonus",
+            f"result two = {self.pick(f'count({last} where face > 1)', lambda: self.number(1, False))}",
+            self.pick("", "gain 1 mark when one < 3", "lose two luck", "set mark = one", "spend 1 luck"),
+        ]
+        for name in "ab":
+            steps = [self.lawful_step() for _ in range(self.pick(1, 1, 1, 2))]
+            when = self.pick("", "", "", "when mark > 0", "when luck > 1")
+            lines.append(
+                f"then {name} {when} {{ {'; '.join(steps)}; {self.pick('', 'spend 1 luck', 'limit 1')} }}"
+            )
+        text = "resource luck: 0..3 = 2\nresource mark: 0..3 = 0\nroll main {\n" + "\n".join(lines) + "\n}"
+        conditions = ["", "", "", " if one < 3", " if luck > mark", " if taken(a) == 0"]
+        return text, [self.pick("a", "b") + self.pick(*conditions) for _ in range(self.pick(1, 1, 2, 2, 3))]

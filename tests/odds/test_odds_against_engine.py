@@ -38,10 +38,12 @@ EXPRESSIONS = [
     "(d3)d(d3)",
     "(d3 - 2)d(d2 - 1)",
     "floor(sum(x.face / 3 for x in 3d4))",
-    "floor(4 / (d3 - 2)) + 1",
-    "floor(6 / (d4 - 1)) + 7 mod (d3 - 1)",
+    "let x = d3; let y = d3; if y > 1 then floor(6 / (x - 1)) + 7 mod (y - x) else 0",
+    "let p = 2d3; let q = 2d3; sum(cancel(p, q)) + 10 * count(cancel(q, p))",
+    "let p = d2 + 2d3; sum(cancel(p, d3).sides)",
+    "let p = 2d3; let q = cancel(p, d2); first(q) * 10 + sum(without(p, q))",
     "let x = d3; if x > 1 then floor(6 / (x - 1)) else 0",
-    "let unused = floor(1 / (d3 - 1)); d2",
+    "let unused = (d2 - 1) * 999999999 * 999999999; d2",
     "sum(floor(6 / (x.face - 2)) for x in 2d4 where face > 1)",
     "let p = explode(2d2, limit: 1); let q = 2d[1, 3, 3]; "
     "max(sum(if p > 3 then p else q), count(sets(highest(q, 2))))",
@@ -87,6 +89,13 @@ def with_policies(built, roll, policies, settings=(), most=100_000):
 @pytest.mark.parametrize("start", [0, 50, 450])
 def test_generated_follow_ups(start):
     games = [Shapes(seed).game() for seed in range(start, start + 50)]
+    cases = ((g, lambda g=g: with_policies(build(g[0]), "main", g[1], most=300)) for g in games)
+    assert compared(cases) > 20
+
+
+@pytest.mark.parametrize("start", [0, 50])
+def test_generated_rolls_that_lean_on_the_laws(start):
+    games = [Shapes(seed).lawful_game() for seed in range(start, start + 50)]
     cases = ((g, lambda g=g: with_policies(build(g[0]), "main", g[1], most=300)) for g in games)
     assert compared(cases) > 20
 
@@ -194,9 +203,20 @@ roll main { let first = inner; result n = first.n; result m = sum(d2); %s }
         ("gain n debt", []),
         ("gain n g.wear for g in gear", []),
         ("add gear(wear: n)", []),
+        ("add gear(wear: m); drop gear where wear > 1; then more { set m = count(gear) }", ["more"]),
+        (
+            "add gear(); then more { ask tool: gear; gain m tool.wear; set m = sum(gear.wear) }",
+            ["more(tool: first(gear where wear == 0))"],
+        ),
+        (
+            "then more { add gear(wear: m); lose 1 g.wear for g in gear; set m = sum(gear.wear) }",
+            ["more", "more"],
+        ),
+        ("then more { ask bid: 1..3 = 1; spend bid mark; set m = floor(6 / bid) }", ["more(bid: n - 2)"]),
+        ("let other = inner when m > 1; result o = other.n; then more { reroll }", ["more if o < 3"]),
         ("add gear(wear: m); then more { gain m g.wear for g in gear; set m = 5 }", ["more"]),
         ("gain m debt; then more { gain 1 debt; set m = m + 1 }", ["more", "more"]),
-        ("then more { spend d2 mark; set m = m + mark }", ["more", "more"]),
+        ("then more { lose d2 mark; set m = m + mark }", ["more", "more"]),
         ("then more { drop gear where wear < n; set m = count(gear) }", ["more if n > 1"]),
     ],
 )

@@ -1,5 +1,6 @@
 """The library: refusals, the budget, samples, tables, charts and warnings."""
 
+import sys
 from fractions import Fraction
 from xml.etree import ElementTree
 
@@ -34,9 +35,15 @@ def test_a_quotient_that_is_always_whole_is_a_whole_number():
 
 
 def test_a_refusal_on_some_dice_has_its_share():
-    found = odds("floor(6 / (d3 - 1))")
-    assert found == {3: Fraction(1, 3), 6: Fraction(1, 3)}
-    assert found.refusals == {"The rules divide by zero here.": Fraction(1, 3)}
+    found = odds("let n = d3 - 1; count(1..n * 6000)")
+    assert found == {0: Fraction(1, 3), 6000: Fraction(1, 3)}
+    assert found.refusals == {"A range to go through holds more than 10,000 numbers.": Fraction(1, 3)}
+
+
+def test_the_recursion_limit_is_left_as_it_was():
+    before = sys.getrecursionlimit()
+    assert odds(" + ".join(["max(d2, 2)"] * 60)) == {120: 1}
+    assert sys.getrecursionlimit() == before
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ class Calculator:
         return key.partition(".")[0] not in self.game.fields and key not in self.game.lists
 
     def character(self, fields: Settings, mending: bool = False) -> Any:
-        """As a roll finds it. Raises RuleError if it breaks a rule, unless an action may be `mending` that."""
+        """As a roll finds it. Raises RuleError if it breaks a rule, unless an action is `mending` it."""
         if self._bare and not fields:
             return None
         if not (found := self._characters.get(key := (fields, mending))):

@@ -17,7 +17,7 @@ class UnsupportedError(Exception):
 
 
 class ReplanError(Exception):
-    """The throws in the mask `listed` must be listed after all, or the `order` of listed dice matters more."""
+    """The throws in the mask `listed` must be listed after all, or the `order` of dice matters more."""
 
     def __init__(self, listed: int = 0, order: bool = False) -> None:
         self.listed, self.order = listed, order

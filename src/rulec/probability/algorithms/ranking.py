@@ -35,7 +35,7 @@ def plain_part(powers: Powers) -> Part:
 def in_line(collection: Variable, traced: int = 0, ranked: bool = False) -> list[Variable] | None:
     """Where its items start, if each start gives at most one and they stay in that order.
 
-    So do the dice of each wave of a `traced` explosion. Unless they are `ranked`, that is no use within a join.
+    So does each wave of a `traced` explosion. Within a join, that helps only if the dice are `ranked`.
     """
     if collection.op in ("throw", "list", "sets", "runs"):
         return None if collection.scrambled else [collection]

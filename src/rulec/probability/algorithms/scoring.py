@@ -82,8 +82,8 @@ class Scorer:
     """Holds for one set of the values that the loops read.
 
     `users` leads from each collection to those that its items go on to, and to its statistics. `factors`
-    says how each statistic counts in a score. Items that arrive at a collection in `marks` are marked. The dice
-    of the explosions in the mask `traced` have their lineage.
+    says how each statistic counts in a score. Items that arrive at a collection in `marks` are marked. The
+    dice of the explosions in the mask `traced` have their lineage.
     """
 
     def __init__(

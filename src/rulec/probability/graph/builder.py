@@ -28,7 +28,7 @@ class RefusedError(Exception):
 
 
 class Scope(NamedTuple):
-    """Under a `guard`, expressions count only while that flag holds. Sites count from `site`, if it is set."""
+    """Under a `guard`, expressions count only while that flag holds. Sites count from `site`, if any."""
 
     tray: "Tray | None" = None
     guard: Variable | None = None
@@ -45,11 +45,10 @@ class Assumptions:
 
 
 class Builder:
-    """Follows one set of known values. `decisions` has those that shaped the graph, by what was asked of each.
+    """Follows one set of known values. `decisions` has those that shaped the graph.
 
-    `risks` are the random variables that the rules might refuse to work out. `conditions` are the random flags
-    that must hold for the attempt in hand, and `failing` some that are taken not to, as some pools are taken
-    to be `empty`.
+    `risks` are the random variables that the rules might refuse to work out. `conditions` are the random
+    flags that must hold for the attempt in hand. Some flags may be taken as `failing`, and pools as `empty`.
     """
 
     def __init__(self, graph: Graph, budget: Budget, assumptions: Assumptions, throws: int = 0) -> None:

@@ -8,33 +8,44 @@ from collections.abc import Container, Sequence
 from typing import Literal, TypeAlias
 
 from ...model import FLAG, Expr, is_pool
-from ..values import TrackedDie, UnsupportedError
+from ..values import Handfuls, TrackedDie, UnsupportedError
 from . import pools
 from .builder import Scope
-from .nodes import Variable, apply, column, helper, holds_dice, negation
+from .nodes import ITEM, NUMBER, OPAQUE, Variable, apply, column, helper, holds_dice, negation
 from .tray import Guarded, Key, Thrown, Tray, Treated
 
 Change: TypeAlias = Literal["again", "drop"] | Expr  # or the face to turn each ITEM to
 
 
-def nearest_face(faces: Sequence[int], face: int) -> int:
+def _nearest_face(faces: Sequence[int], face: int) -> int:
     return face if face in faces else min(sorted(faces), key=lambda own: abs(own - face))
 
 
-def _turned(die: TrackedDie, face: int) -> TrackedDie:
-    return die.showing(face, die.natural)
-
-
-def _turned_anew(die: TrackedDie, face: int, _limit: int, on: Container[int] | None = None) -> TrackedDie:
-    """For dice that are taken to lose their extra dice, which a die that keeps its face does not."""
-    if face == die.face and die.is_on(on):
+def _turned(die: TrackedDie, face: int, limit: int = 0, on: Container[int] | None = None) -> TrackedDie:
+    """It is taken to lose its extra dice, which it does not if it explodes on both faces."""
+    turned = die.showing(face, die.natural)
+    if limit and die.is_on(on) and turned.is_on(on):
         raise UnsupportedError
-    return _turned(die, face)
+    return turned
 
 
 def _with_changed(pool: Sequence[TrackedDie], changed: Sequence[TrackedDie]) -> list[TrackedDie]:
     now = {die: die for die in changed}
     return [now.get(die, die) for die in pool]
+
+
+def _all_have(face: int, *throws: Handfuls) -> bool:
+    return all(face in faces for some in throws for _, faces in some)
+
+
+def turn(tray: Tray, dice: Variable, face: Expr, scope: Scope) -> None:
+    """If every die has the face, their kinds need not be told apart."""
+    build, throws = tray.build, [t.what for t in tray.throws.values() if t.pool.origins & dice.origins]
+    known = [what for what in throws if isinstance(what, Variable) and not what.bit]
+    is_fixed = known == throws and ITEM not in face.locals and build.is_known(face)
+    if not (is_fixed and build.decide(tray.graph.add(helper(FLAG, _all_have, face, *known)))):
+        face = helper(NUMBER, _nearest_face, column(dice.item, "faces", OPAQUE), face)
+    change(tray, dice, face, scope)
 
 
 def change(tray: Tray, dice: Variable, how: Change, scope: Scope) -> None:
@@ -153,16 +164,15 @@ class _Changer:
     def _changed(self, pool: Variable, dice: Variable, how: Change, chain: list[Treated]) -> Variable:
         graph = self.graph
         explosion = chain[-1].terms if chain and chain[-1].op == "explode" else ()
-        turned = helper(pool.item.type, _turned, pool.item, how) if isinstance(how, Expr) else None
-        if isinstance(how, Expr) and chain:  # a die that is turned to its own face keeps what it has set off
-            if (
-                explosion
-                and not chain[1:]
-                and dice.op in pools.PLACING
-                and pools.contestants(dice).op == "where"
+        turned = None
+        if isinstance(how, Expr):
+            if explosion and chain[1:]:
+                raise UnsupportedError
+            turned = helper(pool.item.type, _turned, pool.item, how, *explosion)
+            if chain and not (
+                explosion and dice.op in pools.PLACING and pools.contestants(dice).op == "where"
             ):
-                turned = helper(pool.item.type, _turned_anew, pool.item, how, *explosion)
-            else:
+                # A die that is turned to its own face stays as it is.
                 dice = pools.filtered(graph, dice, apply(FLAG, "!=", how, column(dice.item, "face")))
         rest = pools.without(graph, pool, dice, explosion)
         if how == "drop":
@@ -171,7 +181,7 @@ class _Changer:
             if turned and any(treated.op != "explode" for treated in chain):
                 raise UnsupportedError  # the dice may be from before a treatment, and show other faces
             old = pools.without(graph, pool, pools.without(graph, pool, dice))
-            old = pools.eldest(graph, old) if explosion else old
+            old = pools.eldest(graph, old, explosion)
         new = (
             pools.mapped(graph, old.type, old, turned, "turn")
             if turned

@@ -1,8 +1,9 @@
-"""Changes to the character. They are only noted, and the runtime's own draft replays those that are asked about.
+"""Changes to the character. They are noted, and the runtime's draft replays those that are asked about.
 
 So a field that dice have no say in stays known, and a change that nothing reads costs nothing.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -39,19 +40,32 @@ def _step(draft: CharacterDraft[Any], primitive: Primitive, arguments: Sequence[
     return getattr(draft, primitive.removeprefix("draft."))(*arguments)
 
 
+class _AddedRow:
+    """Each replay makes its own rows. They are the same row if the same call has added them."""
+
+    _number: int
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _AddedRow) and self._number == other._number
+
+    def __hash__(self) -> int:
+        return self._number
+
+
 def _replay(character: Any, primitives: Sequence[Primitive], *calls: Sequence[Any]) -> Any:
     """What the last call gives. If an earlier one is refused, the attempt does not count anyway."""
-    draft, (*earlier, (last, (counts, *arguments))) = (
-        CharacterDraft(character),
-        zip(primitives, calls, strict=True),
-    )
-    for primitive, (holds, *given) in earlier:
+    draft, added = CharacterDraft(character), Counter[type]()
+    for primitive, (holds, *given) in zip(primitives[:-1], calls, strict=False):
+        if primitive == "draft.add_row":
+            added[kind := given[0]] += 1
+            given[0] = type(kind.__name__, (_AddedRow, kind), {"_number": added[kind]})
         if primitive == "roll.reopen":
             draft = CharacterDraft(draft.finished(), draft)
         elif holds:
             with suppress(RuleError):
                 _step(draft, primitive, given)
-    return _step(draft, last, arguments) if counts else None
+    holds, *given = calls[-1]
+    return _step(draft, primitives[-1], given) if holds else None
 
 
 class Dependencies:

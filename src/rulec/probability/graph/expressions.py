@@ -1,10 +1,11 @@
-"""Turns expressions into variables. Their locals are variables already, and so are the owners of their fields."""
+"""Turns expressions into variables. Their locals and their fields' owners are variables already."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from math import lcm
 
 from ...core.nodes import Kind, Lambda, Throw, ThrowingCall
+from ...core.program import is_on_character
 from ...emit.printer import as_division, is_whole
 from ...model import (
     FLAG,
@@ -29,13 +30,6 @@ from .facts import CHECKS, is_plain, operation
 from .nodes import NUMBER, Variable, apply, negation
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-
-
-def _owned(expr: Expr, owner: Expr) -> Expr:
-    if expr is ROLLER or not (expr.children or isinstance(expr, Field | Call)):
-        return owner if expr is ROLLER else expr
-    expr = expr.rebuilt(lambda child: _owned(child, owner))
-    return replace(expr, owner=owner) if isinstance(expr, Field | Call) else expr
 
 
 class Translator(Builder):
@@ -70,7 +64,16 @@ class Translator(Builder):
         }
         if isinstance(call, ThrowingCall) and scope.site is not None:
             scope = scope._replace(site=None if call.site is None else scope.site + call.site)
-        return self.value(_owned(rule.body, call.owner).substituted(given), scope)
+        return self.value(self._owned(rule.body, call.owner).substituted(given), scope)
+
+    def _owned(self, expr: Expr, owner: Expr) -> Expr:
+        expr = owner if expr is ROLLER else expr.rebuilt(lambda child: self._owned(child, owner))
+        is_method = isinstance(expr, Call) and is_on_character(self.graph.program.rules[expr.rule])
+        return (
+            replace(expr, owner=owner)
+            if isinstance(expr, Field) or (is_method and isinstance(expr, Call))
+            else expr
+        )
 
     def _structured(self, expr: Expr, scope: Scope) -> Variable | None:
         """For the operations whose structure can save work."""

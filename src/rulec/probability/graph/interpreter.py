@@ -1,4 +1,4 @@
-"""Runs the core's statements on variables in place of values. Calls of methods are written out as they come."""
+"""Runs the core's statements on variables in place of values. Methods are inlined as they are called."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,12 +21,12 @@ from ...core.nodes import (
     Set,
     Statement,
 )
-from ...core.program import Function, RollClass
+from ...core.program import Function, RollClass, is_on_character
 from ...model import ROLLER, Apply, Call, Expr, Field, Local, Loop, Taken
 from . import dice_changes, loops, pools
 from .builder import RefusedError, Scope
 from .expressions import Translator
-from .nodes import NUMBER, OPAQUE, Variable, column, helper
+from .nodes import NUMBER, Variable
 from .primitives import Made, Owner, invoked
 from .tray import Tray
 
@@ -34,7 +34,7 @@ OWNER, CUP = " owner", " cup"  # the locals that stand for ROLLER, and that thro
 
 
 class Frame(NamedTuple):
-    """A local holds a Variable, or what stands for an object of the runtime. `of` is the class of the method."""
+    """A local holds a Variable, or what stands for an object of the runtime. `of` has the method."""
 
     locals: dict[str, Any]
     of: RollClass | None = None
@@ -116,8 +116,7 @@ class Interpreter:
                 face = loops.body_of(
                     self.build, self.closed(face, frame, frozenset([name])), name, items, frame.scope
                 )
-                face = helper(NUMBER, dice_changes.nearest_face, column(items.item, "faces", OPAQUE), face)
-                dice_changes.change(self.evaluate(cup, frame), items, face, frame.scope)
+                dice_changes.turn(self.evaluate(cup, frame), items, face, frame.scope)
                 return
         hidden = frame.locals.get(name)
         for item, there in loops.iterations(self.build, items, id(loop)):
@@ -203,7 +202,8 @@ class Interpreter:
                 if isinstance(expr, Field):
                     return replace(expr, owner=owner.variable([expr.name]).ref)
                 parts = [self.closed(part, frame, bound) for part in expr.arguments]
-                of_fields = owner.variable(expr.rule_fields).ref if owner else ROLLER
+                is_method = is_on_character(self.graph.program.rules[expr.rule])
+                of_fields = owner.variable(expr.rule_fields).ref if is_method else ROLLER
                 return replace(expr, arguments=tuple(parts), owner=of_fields)
             case Loop(_, items, item):
                 parts = [self.closed(items, frame, bound)]

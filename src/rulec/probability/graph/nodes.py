@@ -35,7 +35,7 @@ class Body(NamedTuple):
 
 
 class Variable:
-    """`expr` reads other variables as locals. `op` and `operands` give its structure, where a plan can use that.
+    """`expr` reads other variables as locals. `op` and `operands` give its structure, for the plan.
 
     Sets of random variables are masks of their `bit`s. It follows from those `above`, and its items come
     through those in `sources`. Both include itself.

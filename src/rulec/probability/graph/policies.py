@@ -102,7 +102,7 @@ class _Courses:
         changed: Sequence[Variable],
         needless: dict[Variable, Variable],
     ) -> list[Variable] | None:
-        """The measures if the first policy is taken with no dice to change. Mostly that makes no difference."""
+        """The measures if the first policy is taken with no dice to change, which mostly does nothing."""
         build = self.build
         before, build.empty = (build.empty, build.failing), build.empty.union(changed)
         idle = self._attempt(policies[0], made)

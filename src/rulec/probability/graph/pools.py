@@ -163,70 +163,60 @@ def _descends(pool: Variable, test: Expr) -> Expr:
     )
 
 
-def _reading_lineage(variable: Variable) -> Variable:
-    variable.reads_lineage = True
+def _tracing(variable: Variable, explosion: Terms) -> Variable:
+    variable.reads_lineage |= bool(explosion)
     return variable
 
 
 def without(graph: Graph, items: Variable, others: Variable, explosion: Terms = ()) -> Variable:
-    """Numbers are taken out by their value, and dice by their identity, with what they have exploded into."""
-    type, others = maybe_empty(items.type), unordered(others)
-    expr = (
-        helper(type, _without_descendants, items, others, True)
-        if explosion
-        else apply(type, "without", items, others)
+    """Numbers are taken out by their value, and dice by their identity, with what they exploded into."""
+    others = unordered(others)
+    base, is_placed = contestants(others), others.op in PLACING
+    if not has_each_die_once(items):
+        return _left(graph, "all but", items, others, explosion)
+    if not items.origins & others.origins:
+        return items
+    if test := selection(items, others):
+        gone = combined("or", [test, _descends(items, test)]) if explosion else test
+        return _tracing(filtered(graph, items, negation(gone)), explosion)
+    if is_placed and contestants(items) is base:
+        return _left(graph, "without", items, others, explosion)
+    if not (is_placed and has_each_die_once(base) and (test := selection(items, base))):
+        return _left(graph, "all but", items, others, explosion)
+    placed = from_throws(
+        graph, _left(graph, "without", base, others, explosion, test == ALWAYS), items.origins
     )
-    base, op = contestants(others), "all but"
-    if has_each_die_once(items):
-        if not items.origins & others.origins:
-            return items
-        if test := selection(items, others):
-            if not explosion:
-                return filtered(graph, items, negation(test))
-            return _reading_lineage(
-                filtered(graph, items, negation(combined("or", [test, _descends(items, test)])))
-            )
-        if others.op in PLACING and contestants(items) is base:
-            op = "without"
-        elif others.op in PLACING and has_each_die_once(base) and (test := selection(items, base)):
-            whole = test == ALWAYS
-            placed = from_throws(graph, _left_over(graph, base, others, explosion, whole), items.origins)
-            return (
-                placed if whole else graph.add(expr, "union", filtered(graph, items, negation(test)), placed)
-            )
-    if op == "without":
-        return _left_over(graph, items, others, explosion, True)
-    left = graph.add(expr, op, items, others)
-    return _reading_lineage(left) if explosion else left
+    if test == ALWAYS:
+        return placed
+    listed = _left(graph, "all but", items, others, explosion).expr
+    return _tracing(graph.add(listed, "union", filtered(graph, items, negation(test)), placed), explosion)
 
 
-def _left_over(graph: Graph, items: Variable, others: Variable, explosion: Terms, whole: bool) -> Variable:
+def _left(
+    graph: Graph, op: str, items: Variable, others: Variable, explosion: Terms, whole: bool = True
+) -> Variable:
     """Unless the items are `whole`, some extra dice of the others may not be among them."""
-    type = maybe_empty(items.type)
-    if not explosion:
-        return graph.add(apply(type, "without", items, others), "without", items, others)
-    expr = helper(type, _without_descendants, items, others, True)
-    return _reading_lineage(
-        graph.add(expr, "without", items, others, detail=(explosion, whole), unique=whole)
-    )
+    expr: Expr = apply(maybe_empty(items.type), "without", items, others)
+    if explosion:
+        expr = helper(expr.type, _without_descendants, items, others, True)
+    return _tracing(graph.add(expr, op, items, others, detail=(explosion, whole), unique=whole), explosion)
 
 
-def among(graph: Graph, pool: Variable, dice: Variable, explosion: Terms = ()) -> Variable | None:
-    """Those of the dice that are the pool's, if their structure tells, but none that exploded from another."""
+def among(graph: Graph, pool: Variable, dice: Variable, explosion: Terms) -> Variable | None:
+    """Those of the dice that are the pool's and did not explode from another, if their structure tells."""
     if test := selection(pool, dice):
-        if not explosion:
-            return filtered(graph, pool, test)
-        return _reading_lineage(
-            filtered(graph, pool, combined("and", [test, negation(_descends(pool, test))]))
-        )
+        test = combined("and", [test, negation(_descends(pool, test))]) if explosion else test
+        return _tracing(filtered(graph, pool, test), explosion)
     base = dice
     while base is not pool and (base.op in PLACING or base.op == "where"):
         base = base.operands[0]
     if not (selection(pool, base) and has_each_die_once(base)):
         return None
-    return from_throws(graph, eldest(graph, dice) if explosion else dice, pool.origins)
+    return from_throws(graph, eldest(graph, dice, explosion), pool.origins)
 
 
-def eldest(graph: Graph, dice: Variable) -> Variable:
+def eldest(graph: Graph, dice: Variable, explosion: Terms) -> Variable:
+    if not explosion:
+        return dice
     expr = helper(maybe_empty(dice.type), _without_descendants, dice, dice, False)
-    return _reading_lineage(graph.add(expr, "eldest" if dice.op in PLACING else "all but", dice))
+    return _tracing(graph.add(expr, "eldest" if dice.op in PLACING else "all but", dice), explosion)

@@ -75,9 +75,9 @@ def invoked(run: "Interpreter", expr: Invoke, frame: "Frame", bound: frozenset[s
 
     match primitive:
         case (
-            "is_given" | "check_whole" | "check_flag" | "check_text" | "check_dice" | "check_option" | "check_among"
-            | "check_picks" | "check_entries" | "entries" | "clamp" | "nearest_item" | "option_or_first" | "quotient"
-            | "remainder" | "character.blank_row"
+            "is_given" | "check_whole" | "check_flag" | "check_text" | "check_dice" | "check_option"
+            | "check_among" | "check_picks" | "check_entries" | "entries" | "clamp" | "nearest_item"
+            | "option_or_first" | "quotient" | "remainder" | "character.blank_row"
         ):  # fmt: skip
             return expr.rebuilt(lambda part: run.closed(part, frame, bound))
         case "character.check_row" | "character.current" | "draft.current":

@@ -1,4 +1,4 @@
-"""Turns throws into variables. Plain throws that stand side by side become one, in which like dice can merge."""
+"""Turns throws into variables. Plain throws side by side become one, in which like dice can merge."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,7 +32,7 @@ def _pair(throw: Throw) -> Expr:
 
 
 def _plain_throw(expr: Expr) -> tuple[Throw, Expr] | None:
-    """If it is one plain throw, or one for each of some items: that throw, and the list of all their pairs."""
+    """If it is a plain throw, or one for each of some items: that throw, and the list of their pairs."""
     if isinstance(expr, Throw) and expr.op == "throw":
         return expr, apply(OPAQUE, "list", _pair(expr))
     loop = expr.children[0] if operation(expr) == "flatten" else None

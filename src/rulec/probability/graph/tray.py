@@ -1,4 +1,4 @@
-"""The dice of a roll as they lie on the table, as variables. The runtime's tray does the same with real dice."""
+"""The dice of a roll as they lie on the table, as variables. The runtime's tray holds real ones."""
 
 from collections.abc import Callable, Hashable
 from copy import copy
@@ -64,18 +64,25 @@ class Tray:
         self._earlier: dict[Key, Thrown] = {}
         self._passes: dict[int, tuple[Variable | None, ...]] = {}  # the guard of each, by site
         self._earlier_passes = self._passes
+        self._reached: frozenset[Variable] = (
+            frozenset()
+        )  # the outputs of the treatments that this run has come to
         self._sure: tuple[Variable, ...] = ()  # the handfuls that are thrown whatever the dice show
         self._most_dice = 0
 
     def resumed(self, is_rehearsal: bool = False) -> "Tray":
         tray = copy(self)
         tray.is_rehearsal, tray.changed = is_rehearsal, ()
+        tray.treated = tuple(
+            [each for each in self.treated if not each.key[0] or each.output in self._reached]
+        )
         return tray
 
     def begin(self) -> None:
         """Starts a run of the roll. A throw that it doesn't come to leaves the table."""
         self._earlier, self._earlier_passes, self._passes = self.throws, self._passes, {}
         self.throws = {key: thrown for key, thrown in self.throws.items() if not key[0]}
+        self._reached = frozenset()
 
     def _key(self, site: int, scope: Scope) -> Key:
         if not site or scope.site is None:
@@ -140,22 +147,37 @@ class Tray:
     ) -> Variable:
         return self.treated_as(Treated(self._key(site, scope), op, terms, scope.guard, (), dice), dice)
 
-    def treated_as(self, how: Treated, dice: Variable, is_branch: bool = False) -> Variable:
-        """Dice that have been through this treatment before keep what they set off then."""
+    def treated_as(self, how: Treated, dice: Variable) -> Variable:
+        """Dice that the latest run put through this treatment keep what they set off then."""
         if dice.op == "concat" and dice.detail and not dice.operands[0].origins & dice.operands[1].origins:
-            one, other = [self.treated_as(how, part.operands[0], is_branch=True) for part in dice.operands]
+            guards = [
+                self.build.under(dice.detail, Scope(guard=how.guard), holds).guard for holds in (True, False)
+            ]
+            one, other = [
+                self.treated_as(how._replace(guard=guard), part.operands[0])
+                for guard, part in zip(guards, dice.operands, strict=True)
+            ]
             return pools.chosen(self.graph, dice.type, dice.detail, one, other)
         parts, outputs = _parts(dice), list[Variable]()
         for old in self.treated:
             if old.key == how.key and old.output.origins & dice.origins:
+                # Dice that still stand were thrown under their old guard.
+                guards = [
+                    how.guard,
+                    *[thrown.guard for thrown in self._earlier.values() if thrown.pool is dice],
+                ]
                 is_same = all(self._same(*pair) is True for pair in zip(old.terms, how.terms, strict=True))
-                if not (is_same and set(old.inputs) <= set(parts) and (is_branch or old.guard is how.guard)):
+                if not (is_same and set(old.inputs) <= set(parts) and old.guard in guards):
                     raise UnsupportedError
                 parts, outputs = [part for part in parts if part not in old.inputs], [*outputs, old.output]
+        self.treated = tuple(
+            [t._replace(guard=how.guard) if t.output in outputs else t for t in self.treated]
+        )
         if parts:
             rest = pools.joined(self.graph, parts) if outputs else dice
             outputs.append(self.build.thrown(dice.type, how.op, rest, *how.terms))
             self.treated = (*self.treated, how._replace(inputs=tuple(parts), output=outputs[-1]))
+        self._reached = self._reached.union(outputs)
         if not outputs[1:]:
             return outputs[0]
         whole = self.graph.add(apply(dice.type, "concat", *outputs), "concat", *outputs, unique=how.key)

@@ -103,8 +103,10 @@ class Observer:
             or not (isinstance(type, Collection) and isinstance(type.item, Die))
         ):
             return [_DIE], {_ALL}
-        # What turning does to a die is seen further on. Here it only matters which face it is turned to.
+        # What turning does to a die is seen further on. Here its new face matters, and whether it exploded.
         expr = body.expr.children[1] if reader.op == "turn" else body.expr
+        if reader.op == "turn" and body.expr.children[2:]:
+            return [_FACE, _FACES, *self._within(expr)], {"face", "faces", *_columns(expr)}
         return [*self._within(expr)], {*_columns(expr)}
 
     def _within(self, expr: Expr) -> Iterator[Expr]:
