@@ -71,8 +71,8 @@ def costs(lines: Iterable[Line], lowerer: Lowerer, read: Reading) -> tuple[State
     return tuple(found)
 
 
-def _guarded(condition: Expr, body: list[Statement]) -> If:
-    if len(body) == 1 and isinstance(only := body[0], If):
+def guarded(condition: Expr, body: list[Statement]) -> If:
+    if len(body) == 1 and isinstance(only := body[0], If) and not only.otherwise:
         return If(both(condition, only.condition), only.then)
     return If(condition, tuple(body))
 
@@ -106,10 +106,10 @@ class Changes:
             elif isinstance(step, When) and (leaves[1:] or step.use):
                 holds = self.read(plan.lowerer.lenient(step.condition, line.chance))
                 reads = plan.store.reads(*expressions_of(step))
-                found.append(_guarded(both(due if reads else None, holds), self.of(line.lines)))
+                found.append(guarded(both(due if reads else None, holds), self.of(line.lines)))
             else:
                 body = [*self.single(line, self.read), *following(plan.lowerer, step, plan.is_firm)]
-                found.append(_guarded(due, body))
+                found.append(guarded(due, body))
         return found
 
     def single(self, line: Line, read: Reading) -> tuple[Statement, ...]:

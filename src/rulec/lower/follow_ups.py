@@ -65,7 +65,7 @@ from ..model import (
     is_pool,
 )
 from .answers import checked_answers
-from .changes import NOW, change, costs, following, item_of, on_draft
+from .changes import NOW, change, costs, following, guarded, item_of, on_draft
 from .expressions import Reading, Sites, both, negated, reading_from
 from .offers import OWN_CUP, Offer
 from .plan import Plan
@@ -286,7 +286,7 @@ class FollowUpLowering:
                     holds, flags = flag, [*flags, flag]
                 inner = self.lines(line.lines, flags, hidden)
                 self.stale |= stale
-                return [*found, If(holds, tuple(inner))] if inner else found
+                return [*found, guarded(holds, inner)] if inner else found
             case ForEach(_, items, item):
                 through, stale = (
                     lowered(items),
