@@ -34,7 +34,12 @@ roll r{n}(stance: Stance = steady) {{
   lose 1 f{a} when outcome == miss
   then push {{ spend 1 luck; reroll pool }}
 }}
-example "Roll {n}" {{ given f{a} = 2; roll r{n} showing 1, 1; then push showing 6, 5; expect outcome == strong }}
+example "Roll {n}" {{
+  given f{a} = 2
+  roll r{n} showing 1, 1
+  then push showing 6, 5
+  expect outcome == strong
+}}
 """
 JOBS = {
     "`rulec compile`": "compile game.rules --out out{run}",
