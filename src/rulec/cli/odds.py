@@ -142,7 +142,8 @@ def _progress() -> Iterator[Callable[[float], None]]:
         nonlocal due, shown
         if time.monotonic() > due:
             due, shown = time.monotonic() + (0.1 if terminal else 5), True
-            click.echo("\r" * terminal + f"Working: at least {share:.0%} done", nl=not terminal, err=True)
+            line = f"Working: at least {share:.0%} done"
+            click.echo(f"\r{line}" if terminal else line, nl=not terminal, err=True)
 
     try:
         yield progress
@@ -156,7 +157,8 @@ def _in_words(question: Question, texts: Sequence[str]) -> str:
     for text, policy in zip(texts, question.policies, strict=True):
         defaults = "; ".join(defaults_taken(question.roll, policy))
         steps.append(" ".join(text.split()) + (f" ({defaults})" if defaults else ""))
-    return f"Policy: {', then '.join(steps)}, {'each ' * (len(steps) > 1)}if it is on offer." if steps else ""
+    when = "each if" if len(steps) > 1 else "if"
+    return f"Policy: {', then '.join(steps)}, {when} it is on offer." if steps else ""
 
 
 def _tables(

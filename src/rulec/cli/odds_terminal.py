@@ -50,7 +50,8 @@ def _distribution(table: Table, odds: Odds) -> Iterator[str]:
             if detail:
                 chance = Fraction(weight, odds.total)
                 row.append(str(chance) if odds.exact else f"{odds.error(chance):.2%}")
-            rows.append([*row, *[percent(above, odds.total)] * table.numeric, _bar(weight / peak)])
+            row += [percent(above, odds.total)] if table.numeric else []
+            rows.append([*row, _bar(weight / peak)])
             above -= weight
         yield from _aligned(rows, left=0 if table.numeric else 1)
         if table.numeric:
