@@ -41,6 +41,13 @@ example "Roll {n}" {{
   expect outcome == strong
 }}
 """
+EXPLODING = """
+roll r{n} {{
+  result total = sum(highest(explode((f{a} + 3)d10), 3)) + {bonus}
+  result success = total >= 20
+}}
+example "Roll {n}" {{ roll r{n} showing 1, 2, 3, 4; expect not success }}
+"""
 JOBS = {
     "`rulec compile`": "compile game.rules --out out{run}",
     "`rulec test`": "test game.rules",
@@ -75,8 +82,8 @@ def column(roll):
 
 
 def main():
-    print("| | Plain rolls | With an input, a change and a follow-up |\n|---|--:|--:|")
-    for row in zip(JOBS, column(PLAIN), column(RICH), strict=True):
+    print("| | Plain rolls | With an input, a change and a follow-up | Exploding pools |\n|---|--:|--:|--:|")
+    for row in zip(JOBS, *map(column, (PLAIN, RICH, EXPLODING)), strict=True):
         print(f"| {' | '.join(row)} |")
 
 

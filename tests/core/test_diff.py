@@ -88,7 +88,7 @@ def test_a_change_to_a_used_roll_is_told_once_and_shifts_the_rolls_that_build_on
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("when hp > 0 { gain 1 hp; gain 1 xp }", "gain 1 hp when hp > 0; gain 1 xp when hp > 0", "do all of"),
+        ("when hp > 0 { gain 1 hp; gain 1 xp }", "gain 1 hp when hp > 0; gain 1 xp", "do all of"),
         ('lose 1 hp; say "{hp}"', 'say "{hp}"; lose 1 hp', "goes in another order"),
         ("then again { limit 1; reroll }", "then again { limit 2; reroll }", "twice for each roll"),
         ("then again when hp > 0 { reroll }", "then again { reroll }", "Was: Again: You can take this only"),
@@ -103,6 +103,13 @@ def test_each_part_of_a_roll_is_compared(diff, old, new, words):
         roll test { result die = d6; %s }
     """
     assert words in diff(rules % old, rules % new)
+
+
+def test_past_its_budget_it_names_the_rolls_that_it_has_not_compared(diff, monkeypatch):
+    monkeypatch.setattr("rulec.revisions.shifts._STEPS_IN_ALL", 1)
+    old, new = ("".join(f"roll r{n} {{ result hit = d6 > {to} }}\n" for n in range(12)) for to in (3, 4))
+    assert "not compared. Add --all for them: R10, R11." in diff(old, new)
+    assert diff(old, new, "--all").count("50.00% (1/2) → 33.33% (1/3)") == 12
 
 
 def test_two_rows_that_take_one_name_need_a_formula(diff):

@@ -22,7 +22,7 @@ _SHIFTS = 8
 @click.argument("new", type=click.Path(path_type=Path), required=False, metavar="FILE")
 @click.option("--markdown", is_flag=True, help="Print patch notes to hand to playtesters.")
 @click.option(
-    "--all", "everything", is_flag=True, help=f"List every shift in the odds, not the largest {_SHIFTS}."
+    "--all", "everything", is_flag=True, help="Compare the odds of every roll, and list every shift."
 )
 def command(old: Path, new: Path | None, markdown: bool, everything: bool) -> None:
     """Tell what a revision changes: the rules, the odds and stored characters.

@@ -81,7 +81,7 @@ class Question:
 
     @deep_stack()
     def _answers(self, joint: bool, settings: Settings, budget: Budget) -> list[Odds]:
-        answers = []
+        answers, spent = [], budget.spent
         try:
             self._begin(settings, budget)
             for some in self._wanted(joint):
@@ -93,6 +93,8 @@ class Question:
             return [Odds({}, {str(error): 1}) for _ in self._wanted(joint)]
         except UnsupportedError:
             return self.played(settings, joint, lambda play: play.enumerated(budget))
+        finally:
+            self.calculator.spent += budget.spent - spent
         return answers
 
     def _begin(self, settings: Settings, budget: Budget) -> None:
@@ -131,6 +133,7 @@ class Calculator:
         # A game of nothing but rolls has no use for its generated module, which takes a while to load.
         self._bare = not (game.fields or game.lists or game.tables or game.rules or game.requirements)
         self._rolls: dict[str, _RollGraph] = {}
+        self.spent = 0.0  # the steps of all its answers so far
         self._characters: dict[tuple[Settings, bool], Any] = {}
 
     @deep_stack()

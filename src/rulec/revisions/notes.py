@@ -68,6 +68,8 @@ def _odds(old: Game, new: Game, moved: Shifts, most: int | None) -> Iterator[Lin
         situations = "other situations" if shown else "situations"
         yield Line(f"No shift in the {moved.steady} {situations} that were compared.")
     yield from (Line(f"{label} takes too much work to compare in full.") for label in moved.too_hard)
+    if moved.left_out:
+        yield Line(f"To save time, these were not compared. Add --all for them: {', '.join(moved.left_out)}.")
 
 
 def _stored_label(game: Game, name: str) -> str:
@@ -128,9 +130,9 @@ def patch_notes(before: Engine, after: Engine, most_shifts: int | None) -> dict[
     notes: dict[str, list[Line]] = {heading: [] for heading in _HEADINGS}
     for change in changes(old, new, found):
         notes[change.heading].append(_change(change))
-    moved = shifts(before, after, found)
+    moved = shifts(before, after, found, every=most_shifts is None)
     notes[_STORED] = [Line(text) for text in _stored(old, new, found)]
-    if any(notes.values()) or moved.found:
+    if any(notes.values()) or moved.found or moved.left_out:
         notes["Odds"] = list(_odds(old, new, moved, most_shifts)) or [Line("No roll's odds are affected.")]
         notes[_STORED] = notes[_STORED] or [Line("All that they store stays as it is.")]
     return {heading: lines for heading, lines in notes.items() if lines}

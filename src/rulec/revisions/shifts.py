@@ -26,6 +26,8 @@ from .stored import Outcome
 
 _SITUATIONS = 150  # for one roll
 _STEPS = 5_000_000  # for one roll in one version
+# Unless every shift is asked for, no further roll is begun once both of these are reached.
+_STEPS_IN_ALL, _ROLLS_IN_ALL = 7_000_000, 10
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Shifts:
     found: tuple[Shift, ...]  # the largest first
     steady: int  # the situations that were compared and have none
     too_hard: tuple[str, ...]  # the rolls that could not be compared within the budget
+    left_out: tuple[str, ...]  # those that were not begun
 
 
 def _all_it_reads(game: Game, roll: Roll) -> dict[tuple[str, str], object]:
@@ -179,27 +182,27 @@ def _compared(
             yield max((s for s in found if s.size), key=lambda s: s.weight, default=None)
 
 
-def shifts(old: Engine, new: Engine, outcomes: Sequence[Outcome]) -> Shifts:
-    calculators, former = (Calculator(old), Calculator(new)), _Former(old.game, new.game, outcomes)
-    tables: dict[str, list[OddsTable]] = {}
-    for entry in new.game.entries():
-        if isinstance(entry, OddsTable):
-            tables.setdefault(entry.roll, []).append(entry)
+def _is_affected(old: Game, new: Game, roll: Roll) -> bool:
+    if not (was := old.rolls.get(roll.name)) or roll.action or roll.hidden:
+        return False
+    return was != roll or _all_it_reads(old, was) != _all_it_reads(new, roll)
+
+
+def shifts(old: Engine, new: Engine, outcomes: Sequence[Outcome], every: bool) -> Shifts:
+    before, after, former = Calculator(old), Calculator(new), _Former(old.game, new.game, outcomes)
+    tables = [entry for entry in new.game.entries() if isinstance(entry, OddsTable)]
     compared: list[Shift | None] = []
-    too_hard = []
-    for name, roll in new.game.rolls.items():
-        if not (was := old.game.rolls.get(name)) or roll.action or roll.hidden:
+    too_hard, left_out = [], []
+    for done, roll in enumerate(r for r in new.game.rolls.values() if _is_affected(old.game, new.game, r)):
+        if not every and done >= _ROLLS_IN_ALL and before.spent + after.spent >= _STEPS_IN_ALL:
+            left_out.append(roll.label)
             continue
-        if was == roll and _all_it_reads(old.game, was) == _all_it_reads(new.game, roll):
-            continue
-        distinct = {
-            (frozenset(s.settings), s.policies): s
-            for s in islice(_situations(calculators[1], roll, tables.get(name, [])), _SITUATIONS)
-        }
+        situations = _situations(after, roll, [table for table in tables if table.roll == roll.name])
+        distinct = {(frozenset(s.settings), s.policies): s for s in islice(situations, _SITUATIONS)}
         try:
-            for shift in _compared(*calculators, name, former, distinct.values()):
+            for shift in _compared(before, after, roll.name, former, distinct.values()):
                 compared.append(shift)
         except TooMuchWorkError:
             too_hard.append(roll.label)
     found = sorted((shift for shift in compared if shift), key=lambda shift: shift.weight, reverse=True)
-    return Shifts(tuple(found), len(compared) - len(found), tuple(too_hard))
+    return Shifts(tuple(found), len(compared) - len(found), tuple(too_hard), tuple(left_out))
