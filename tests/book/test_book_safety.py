@@ -9,6 +9,8 @@ from rulec.targets.markdown import markup
 from rulec.targets.markdown.prose import safe
 from support import build
 
+from rulec.words.escaping import escaped, one_line
+
 TAGS = {
     *("p", "em", "strong", "s", "a", "img", "code", "pre", "br", "hr", "blockquote", "ul", "ol", "li"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "th", "td"),
@@ -56,7 +58,7 @@ def test_no_prose_yields_a_script(reader):
 @pytest.mark.parametrize("reader", READERS)
 def test_a_label_stays_text_wherever_it_stands(reader):
     for label in [*PIECES, *mixtures(2, 400)]:
-        plain, text = " ".join(markup.one_line(label).split()), markup.text(label)
+        plain, text = " ".join(one_line(label).split()), escaped(label)
         if plain:
             page = Page(
                 READERS[reader](f"## {text}\n\n{text}\n\n- {text}\n\n{markup.table([text], [[text]])}")

@@ -159,6 +159,7 @@ def test_help_version_completion_and_targets():
         assert f"  rulec {command}" in rulec(f"{command} --help").stdout.partition("\n")[2]
     assert "0.1.0" in rulec("--version").stdout
     assert [line.split()[0] for line in rulec("targets").stdout.splitlines()] == [
+        "javascript",
         "markdown",
         "playtest",
         "python",
@@ -169,8 +170,8 @@ def test_help_version_completion_and_targets():
     )
 
 
-def test_examples_run_on_both_targets(rules):
-    assert "1 example passed on python and roll20" in rulec("test").stdout
+def test_examples_run_on_every_target_that_can_run_them(rules):
+    assert "1 example passed on javascript, python and roll20" in rulec("test").stdout
 
 
 @pytest.mark.parametrize(

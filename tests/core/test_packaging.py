@@ -86,7 +86,7 @@ def test_an_installed_copy_works(form, tmp_path, folder, monkeypatch):
     run(rulec, "init", "--from", "surd")
     assert "warning" not in run(rulec, "compile")
     assert '"1/6"' in run(rulec, "odds", "-e", "d6", "--json")
-    assert "passed on python and roll20" in run(rulec, "test", "heist.rules")
+    assert "passed on javascript, python and roll20" in run(rulec, "test", "heist.rules")
     log = tmp_path / "log"
     with (
         log.open("wb") as output,

@@ -58,6 +58,7 @@ def test_it_is_named_and_harms_nothing_else(install, folder, code, status, words
     assert b"class Character" in built["out/heist/python/heist.py"]
     assert {name.split("/")[2] for name in built if "/" in name} == {
         ".rulec.json",
+        "javascript",
         "markdown",
         "playtest",
         "python",

@@ -4,6 +4,7 @@ import click
 
 from ..build import Build
 from ..diagnostics import Diagnostic, RulesError
+from ..words.grammar import listed
 from .games import PATHS, for_each_game
 from .report import counted
 
@@ -22,17 +23,15 @@ def command(paths: tuple[Path, ...]) -> None:
 
 
 def _test(path: Path, build: Build) -> None:
-    """A game that builds has passed its examples on the Python engine. The others must do the same."""
-    others = [name for name, target in build.plugins.targets.items() if target.replay]
+    """A game that builds has passed its examples in rulec's own engine. What it ships must do the same."""
+    targets = [name for name, target in build.plugins.targets.items() if target.replay]
     failures = []
     for example, played in build.examples.items():
-        differences = [(name, text) for name in others for text in build.replay(name, played.turns)]
+        differences = [(name, text) for name in targets for text in build.replay(name, played.turns)]
         click.echo(f"  {'FAILED' if differences else 'ok':<6}  {example.title}")
         failures += [
             Diagnostic(f"this example differs on {name}: {text}", example.span) for name, text in differences
         ]
     if failures:
         raise RulesError(failures)
-    click.echo(
-        f"{path}: {counted(len(build.examples), 'example')} passed on {' and '.join(['python', *others])}"
-    )
+    click.echo(f"{path}: {counted(len(build.examples), 'example')} passed on {listed(targets)}")
