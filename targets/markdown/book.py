@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import takewhile
+from typing import Any
 from unicodedata import normalize
 
 from rulec.build import Build
@@ -65,6 +66,7 @@ class Book(Voice):
         self.page = INDEX  # the one that is being written
         self.linked: set[str] = set()
         self.calculator = Calculator(build.engine)
+        self.answers: dict[object, Any] | None = None  # odds that earlier builds have worked out too
         self.store = Store(self.game.rules, self.game.stored)
         self.flow = cache(self._flow)
         self.with_odds = {entry.roll for entry in self.game.entries() if isinstance(entry, OddsTable)}

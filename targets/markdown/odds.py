@@ -1,9 +1,11 @@
 """Odds tables and their charts, with what they assume."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from math import prod
+from typing import Any, TypeVar
 
 from rulec.model import ROW, Axis, Case, Flag, Number, OddsTable, Option, Policy, Roll, Settings
 from rulec.probability import (
@@ -28,6 +30,9 @@ from .settings import in_words
 
 # A third of what `rulec odds` may spend: a rulebook is built at every save.
 _STEPS = 20_000_000
+Answer = TypeVar("Answer")
+
+_MOST_REMEMBERED = 500
 _MOST_SITUATIONS = 2_000
 _TOO_MUCH_WORK = "These odds are left out: they take too much work. `rulec odds --sample` can estimate them."
 _TOO_MANY_TABLES = "In a game this large, this roll gets odds only if an `odds` line asks for them."
@@ -103,6 +108,29 @@ def _figures(book: Book, roll: Roll, table: OddsTable, cells: list[Cell]) -> lis
     ]
 
 
+@lru_cache(maxsize=4)
+def _answers(character_rules: object) -> dict[object, Any]:
+    return {}
+
+
+def _values(calculator: Calculator) -> str:
+    return repr(calculator.saved and calculator.saved["fields"])
+
+
+def _remembered(book: Book, roll: Roll, question: object, work: Callable[[], Answer]) -> Answer:
+    """A save under `--watch` or `preview` seldom touches every roll, so the last ones' odds are kept."""
+    if book.answers is None:
+        game = book.game
+        parts = game.tables, game.fields, game.lists, game.rules
+        book.answers = _answers((game.requirements, *(tuple(part.values()) for part in parts)))
+    if len(book.answers) > _MOST_REMEMBERED:
+        book.answers.clear()
+    if (key := (roll, question)) not in book.answers:
+        book.answers[key] = work()
+    answer: Answer = book.answers[key]
+    return answer
+
+
 def _worked_out(book: Book, calculator: Calculator, table: OddsTable, told: OddsTable) -> Iterator[str]:
     """`told` is the table as the reader is to see it, with all that the calculator's character brings."""
     roll = book.game.rolls[table.roll]
@@ -110,7 +138,8 @@ def _worked_out(book: Book, calculator: Calculator, table: OddsTable, told: Odds
         yield f"This table is left out: it would have more than {_MOST_SITUATIONS:,} rows."
         return
     try:
-        cells = table_odds(calculator, table, Budget(_STEPS))
+        question = replace(table, prose=()), _values(calculator)
+        cells = _remembered(book, roll, question, lambda: table_odds(calculator, table, Budget(_STEPS)))
     except TooMuchWorkError:
         yield _TOO_MUCH_WORK
         return
@@ -146,7 +175,9 @@ def simple_table(book: Book, roll: Roll, level: int) -> Iterator[str]:
     book.simple_tables_left -= 1
     given, engine = book.example_characters.get(roll.name, ()), book.build.engine
     calculator = Calculator(engine, engine.character(given).to_dict()) if given else book.calculator
-    if not (table := default_table(calculator, roll.name)):
+    if not (
+        table := _remembered(book, roll, _values(calculator), lambda: default_table(calculator, roll.name))
+    ):
         yield _NO_SIMPLE_TABLE
         return
     # A row that the table adds to a list is never the one rolled, if the example has one.

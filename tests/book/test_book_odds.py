@@ -90,3 +90,11 @@ def test_a_named_table_has_a_chart_unless_it_asks_for_none(style, charts):
 )
 def test_rounding_never_makes_a_chance_look_impossible_or_certain(chance, shown):
     assert figure(Fraction(chance)) == shown
+
+
+def test_a_rebuild_has_the_odds_of_the_new_rules():
+    rules = "field skill: 0..9 = 2\nrule need() = 4\nroll r { result hit = d10 + skill > need }"
+    for old, new, chance in (("", "", "80"), ("= 2", "= 1", "70"), ("= 4", "= 7", "40"), ("d10", "d8", "25")):
+        rules = rules.replace(old, new)
+        pages = build(f'{rules}\nodds "O" of r.hit').files("markdown")
+        assert any(f"| {chance}.00% |" in text for text in pages.values())

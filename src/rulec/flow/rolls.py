@@ -86,12 +86,9 @@ class Flow:
     def _roll_lines(self, steps: Iterable[Step], within: tuple[Line, ...], guarded: bool) -> list[Line]:
         lines = []
         for step in steps:
-            chance = replace(self._chance, guarded=guarded)
-            lines.append(
-                line := Line(
-                    step, replace(chance, spots=frozenset()) if comes_first(step) else chance, within
-                )
-            )
+            chance = self._chance
+            spots = frozenset() if chance.spots and comes_first(step) else chance.spots
+            lines.append(line := Line(step, Chance(self.store, chance.names, spots, guarded), within))
             if isinstance(step, Block):
                 outer, inner = self._chance.names, line.chance.inside(step)
                 self._chance = replace(self._chance, names=inner.names)

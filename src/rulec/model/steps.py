@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal, TypeAlias, assert_never
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, TypeAlias, assert_never, cast
 
 from ..diagnostics import Span
 from .character import Slot
@@ -16,6 +17,17 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Written:
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+    @cached_property
+    def expressions(self) -> list[Expr]:
+        found: list[Expr] = []
+
+        def noted(expr: Expr) -> Expr:
+            found.append(expr)
+            return expr
+
+        rewritten(cast(Step, self), noted)
+        return found
 
 
 @dataclass(frozen=True)
@@ -202,12 +214,4 @@ def rewritten(step: Step, change: Callable[[Expr], Expr]) -> Step:
 
 def expressions_of(*steps: Step) -> list[Expr]:
     """Their own expressions, without those of the steps inside a block."""
-    found: list[Expr] = []
-
-    def noted(expr: Expr) -> Expr:
-        found.append(expr)
-        return expr
-
-    for step in steps:
-        rewritten(step, noted)
-    return found
+    return [expr for step in steps for expr in step.expressions]
