@@ -8,11 +8,11 @@ import { unlessRefused } from "../../src/rulec/codegen/javascript/runtime/values
 
 /** A turn has the character `before` it, if that is not as the last turn left it. @param {any} kind @param {Data[]} turns */
 export function playTurns(kind, turns) {
-  const character = new kind();
+  const character = kind.from_dict(turns[0].before);
   /** @type {Data} */
   let open = {};
-  return turns.map(({ before, method, answers, isFollowUp, opens }) => {
-    if (before) {
+  return turns.map(({ before, method, answers, isFollowUp, opens }, turn) => {
+    if (before && turn > 0) {
       // The open roll has to find its rows again.
       for (const [list, rows] of Object.entries(before.fields).filter(([, value]) => Array.isArray(value))) {
         const had = embedding.rows(character, list).slice(0, rows.length);

@@ -54,7 +54,7 @@ class Player:
             if isinstance(value, list):
                 for row in value:
                     found |= self.attributes(row, self.new_row(name))
-            elif isinstance(value, Mapping):
+            elif isinstance(value, dict):
                 found |= {names.attribute(name, id): as_text(entry) for id, entry in value.items()}
             else:
                 found[prefix + names.attribute(name)] = as_text(value)
@@ -125,8 +125,9 @@ class Player:
         game = self.game
         fields: dict[str, Any] = {}
         for name, slot in game.fields.items():
-            values = {path[-1]: attributes.get(names.attribute(*path)) for path in names.paths(game, slot)}
-            fields[name] = values if slot.index else values[name]
+            ids = game.tables[slot.index].ids if slot.index else ()
+            entries = {id: attributes.get(names.attribute(name, id)) for id in ids}
+            fields[name] = entries or attributes.get(names.attribute(name))
         for name, each in game.lists.items():
             section = names.section(name)
             fields[name] = [
@@ -140,6 +141,6 @@ class Player:
 
 
 def all_as_text(value: Any) -> Any:
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         return {name: all_as_text(part) for name, part in value.items()}
     return [all_as_text(part) for part in value] if isinstance(value, list) else as_text(value)

@@ -106,12 +106,13 @@ export function fromAttribute(kind, written) {
  */
 function readFields(entries, read, fields, pinned) {
   const kept = { ...fields };
+  /** @type {(path: string[]) => boolean} */
+  const isKept = (path) => valueAt(kept, isMapping(getOwn(kept, path[0])) ? path : [path[0]]) !== undefined;
   for (const [path, attribute, kind] of entries) {
     const written = read(attribute);
     if (written === undefined) continue;
     // A blank stands for a default, or for a value that only `rc_kept` can hold.
-    const isKept = () => valueAt(kept, isMapping(getOwn(kept, path[0])) ? path : [path[0]]) !== undefined;
-    if (written.trim() || (kind === "text" && (written || pinned) && !isKept())) {
+    if (written.trim() || (kind === "text" && (written || pinned) && !isKept(path))) {
       putAt(fields, path, fromAttribute(kind, written));
     }
   }

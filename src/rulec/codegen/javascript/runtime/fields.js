@@ -13,6 +13,7 @@ import {
   getOwn,
   isMapping,
   quoted,
+  RuleError,
   refuse,
   setOwn,
   unlessRefused,
@@ -135,12 +136,15 @@ export class Holder {
     const { fields } = this._schema;
     for (const [name, value] of Object.entries(data)) {
       const field = fields.get(name) || (saved ? undefined : [...fields.values()].find((f) => f.attribute === name));
-      const hasEntries = field && field.index && isMapping(value);
-      for (const [key, part] of hasEntries ? Object.entries(value) : [[undefined, value]]) {
-        unlessRefused(
-          () => this._put(field || refuse(`There is no field ${quoted(name)}.`), key, part, saved),
-          (reason) => (saved ? this._aside.set(pathKey(name, key), deepCopy(part)) : refuse(reason)),
-        );
+      const keys = field && field.index && isMapping(value) ? Object.keys(value) : [undefined];
+      for (const key of keys) {
+        const part = key === undefined ? value : value[key];
+        try {
+          this._put(field || refuse(`There is no field ${quoted(name)}.`), key, part, saved);
+        } catch (error) {
+          if (!(saved && error instanceof RuleError)) throw error;
+          this._aside.set(pathKey(name, key), deepCopy(part));
+        }
       }
     }
   }
@@ -166,6 +170,7 @@ export class Holder {
       for (const field of this._schema.fields.values()) {
         const { name, index } = field;
         const has = this._values.get(name);
+        if (has !== undefined && typeof has !== "object") continue;
         if (field.row) {
           if (!has) this._values.set(name, new Rows([]));
           else for (const row of has.items) row._fill(character, lenient, [late]);
@@ -174,7 +179,7 @@ export class Holder {
           const filled = (/** @type {string} */ id) =>
             entry(id) === undefined ? this._default(field, character, id, lenient) : entry(id);
           if (!has || !Object.isFrozen(has)) this._values.set(name, index.entries(filled));
-        } else if (field.isLate === late && has === undefined) {
+        } else if (field.isLate === late) {
           this._values.set(name, this._default(field, character, this instanceof Row ? this : undefined, lenient));
         }
       }

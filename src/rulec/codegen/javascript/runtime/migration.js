@@ -10,9 +10,9 @@ import { getOwn, isMapping, refusalOf, setOwn } from "./values.js";
 export const valueAt = (fields, path) => path.reduce(getOwn, fields);
 
 /** @param {Data} fields @param {Path} path @param {unknown} value */
-export function putAt(fields, [name, key], value) {
-  const entries = getOwn(fields, name);
-  setOwn(fields, name, key === undefined ? value : { ...(isMapping(entries) ? entries : {}), [key]: value });
+export function putAt(fields, path, value) {
+  const entries = path.length > 1 && getOwn(fields, path[0]);
+  setOwn(fields, path[0], path.length > 1 ? { ...(isMapping(entries) ? entries : {}), [path[1]]: value } : value);
 }
 
 /** The saved fields of a character, or of one row. */

@@ -43,9 +43,11 @@ export function getOwn(data, key) {
   return isMapping(data) && Object.prototype.hasOwnProperty.call(data, key) ? data[key] : undefined;
 }
 
-/** @template T @param {object} data @param {string} key @param {T} value */
+/** @template T @param {Data} data @param {string} key @param {T} value */
 export function setOwn(data, key, value) {
-  Object.defineProperty(data, key, { value, enumerable: true, writable: true, configurable: true });
+  if (key === "__proto__")
+    Object.defineProperty(data, key, { value, enumerable: true, writable: true, configurable: true });
+  else data[key] = value;
   return value;
 }
 
