@@ -12,7 +12,7 @@ from ..values import Handfuls, TrackedDie, UnsupportedError
 from . import pools
 from .builder import Scope
 from .nodes import ITEM, NUMBER, OPAQUE, Variable, apply, column, helper, holds_dice, negation
-from .tray import Guarded, Key, Thrown, Tray, Treated
+from .tray import Guarded, Thrown, Tray, Treated
 
 Change: TypeAlias = Literal["again", "drop"] | Expr  # or the face to turn each ITEM to
 
@@ -65,11 +65,7 @@ def change(tray: Tray, dice: Variable, how: Change, scope: Scope) -> None:
 def throw_all_again(tray: Tray, scope: Scope) -> None:
     """A throw that may not stand is as good as a new one either way, but for its place in the order."""
     if scope.guard:
-        if not all(holds_dice(thrown.pool.type) for thrown in tray.throws.values()):
-            tray.build.give_up("merges_throws")
-        tops = [t.output for t in tray.treated] or [thrown.pool for thrown in tray.throws.values()]
-        rest = [t.pool for t in tray.throws.values() if not any(t.pool.origins & top.origins for top in tops)]
-        return change(tray, pools.joined(tray.graph, [*tops, *rest]), "again", scope)
+        raise UnsupportedError
     held = [value for each in tray.values.values() for _, value in each]
     standing = {}
     for key, thrown in tray.throws.items():
@@ -95,6 +91,9 @@ class _Changer:
         if origins > 0:  # a follow-up holds dice whose throw has left the table
             raise UnsupportedError
 
+    def _now(self, pool: Variable) -> Variable:
+        return self.moved.get(pool, pool)
+
     def covers(self, dice: Variable, thrown: Thrown) -> bool:
         if dice.op == "where" and dice.body and thrown.guard:
             return dice.body.expr in (thrown.guard.ref, thrown.guard.expr) and self.covers(
@@ -107,14 +106,12 @@ class _Changer:
 
     def throw_whole(self) -> None:
         """Where it can be, it is a new throw, which is independent of the old one."""
-        for thrown in self.throws.values():
-            if thrown.place and isinstance(thrown.what, Variable):
-                self.moved[thrown.pool] = self.tray.fresh(
-                    thrown.pool.type, thrown.what, thrown.guard, thrown.place
-                )
-                self.moved[thrown.pool].scrambled |= self.tray.reordered
+        for pool, what, guard, _, place in self.throws.values():
+            if place and isinstance(what, Variable):
+                self.moved[pool] = self.tray.fresh(pool.type, what, guard, place)
+                self.moved[pool].scrambled |= self.tray.reordered
             else:
-                self.moved[thrown.pool] = self.build.thrown(thrown.pool.type, "again", thrown.pool)
+                self.moved[pool] = self.build.thrown(pool.type, "again", pool)
         self.tray.treated = tuple([treated for treated in self.tray.treated if treated not in self.treated])
         self._finish(whole=True, drops=False)
 
@@ -132,23 +129,17 @@ class _Changer:
         for pool in untreated:
             if pool.origins & dice.origins:
                 self.moved[pool] = self._changed(pool, dice, how, [])
-        self.tray.treated = tuple(
-            [
-                t._replace(
-                    inputs=tuple([self.moved.get(p, p) for p in t.inputs]),
-                    output=self.moved.get(t.output, t.output),
-                )
-                for t in self.tray.treated
-            ]
-        )
+        now = self._now
+        treated = [
+            t._replace(inputs=tuple(map(now, t.inputs)), output=now(t.output)) for t in self.tray.treated
+        ]
+        self.tray.treated = tuple(treated)
         self._finish(whole=False, drops=how == "drop")
 
     def _change_treated(self, chain: list[Treated], dice: Variable, how: Change) -> None:
         graph, pool = self.graph, chain[-1].output
-        just_explodes, is_first = (
-            [t.op for t in chain] == ["explode"],
-            negation(column(pool.item, "extra", FLAG)),
-        )
+        just_explodes = [t.op for t in chain] == ["explode"]
+        is_first = negation(column(pool.item, "extra", FLAG))
         test = pools.selection(pools.joined(graph, chain[0].inputs), dice) if just_explodes else None
         if test and not (dice.sources & pool.bit or self.treated[1:] or dice.origins & ~pool.origins):
             dice = pools.filtered(graph, pool, pools.combined("and", [is_first, test]))
@@ -213,7 +204,7 @@ class _Changer:
 
         def refreshed(pool: Variable) -> Variable:
             if pool in self.moved or not (is_pool(pool.type) and pool.origins & self.origins):
-                return self.moved.get(pool, pool)
+                return self._now(pool)
             if pool.op == "concat" and not pool.detail:
                 return pools.joined(self.graph, [*map(refreshed, pool.operands)])
             treated = next((t for t in self.treated if t.output is pool), None)
@@ -227,12 +218,8 @@ class _Changer:
                 for name, each in named.items()
             }
 
-        throws: dict[Key, Thrown] = {}
-        for key, thrown in tray.throws.items():
-            place = 0 if drops and key in self.throws else thrown.place
-            throws[key] = thrown._replace(pool=self.moved.get(thrown.pool, thrown.pool), place=place)
-        tray.throws, tray.values, tray.purchases = (
-            throws,
-            all_refreshed(tray.values),
-            all_refreshed(tray.purchases),
-        )
+        tray.throws = tray.throws | {
+            key: thrown._replace(pool=self._now(thrown.pool), place=0 if drops else thrown.place)
+            for key, thrown in self.throws.items()
+        }
+        tray.values, tray.purchases = all_refreshed(tray.values), all_refreshed(tray.purchases)

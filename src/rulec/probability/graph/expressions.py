@@ -99,7 +99,7 @@ class Translator(Builder):
             case "without":
                 return pools.without(graph, self.value(parts[0], scope), self.value(parts[1], scope))
             case "concat":
-                return throws.concatenated(self, parts, scope)
+                return throws.concatenated(self, expr, scope)
             case "flatten":
                 return throws.flattened(self, expr, scope)
             case "is_given":

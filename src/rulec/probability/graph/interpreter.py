@@ -13,7 +13,6 @@ from ...core.nodes import (
     Invoke,
     Lambda,
     Method,
-    MethodKind,
     Refuse,
     Rehearse,
     Return,
@@ -21,23 +20,23 @@ from ...core.nodes import (
     Set,
     Statement,
 )
-from ...core.program import Function, RollClass, is_on_character
-from ...model import ROLLER, Apply, Call, Expr, Field, Local, Loop, Taken
+from ...core.program import RollClass, is_on_character
+from ...model import ROLLER, Apply, Call, Expr, Field, Local, Loop, Number, Taken, Type
 from . import dice_changes, loops, pools
 from .builder import RefusedError, Scope
 from .expressions import Translator
 from .nodes import NUMBER, Variable
-from .primitives import Made, Owner, invoked
+from .primitives import SAY, Made, MethodKey, Owner, invoked
 from .tray import Tray
 
 OWNER, CUP = " owner", " cup"  # the locals that stand for ROLLER, and that throws are made with
 
 
 class Frame(NamedTuple):
-    """A local holds a Variable, or what stands for an object of the runtime. `of` has the method."""
+    """A local holds a Variable, or what stands for an object of the runtime."""
 
     locals: dict[str, Any]
-    of: RollClass | None = None
+    base: str | None = None  # of the roll whose method this is
     guard: Variable | None = None
 
     @property
@@ -106,7 +105,9 @@ class Interpreter:
         for store, one, other in zip(stores, *branches, strict=True):
             for name, value in (other | one).items():
                 if isinstance(value, Variable) and name in other:
-                    value = pools.chosen(self.graph, _wider(value, other[name]), flag, value, other[name])
+                    value = pools.chosen(
+                        self.graph, _wider(value.type, other[name].type), flag, value, other[name]
+                    )
                 store[name] = value
 
     def _loop(self, loop: For, frame: Frame) -> None:
@@ -123,42 +124,31 @@ class Interpreter:
             frame.locals[name] = item
             self._either(there or self.build.flag(True), loop.body, (), frame)
         frame.locals.pop(name, None)
-        frame.locals.update({name: hidden} if hidden else {})
+        if hidden:
+            frame.locals[name] = hidden
 
     # ---- Calls
 
-    def find(
-        self, of: RollClass | None, kind: MethodKind, follow_up: str = ""
-    ) -> tuple[RollClass, Function] | None:
-        while of and (kind, follow_up) not in of.methods:
-            of = self.rolls[of.base] if of.base else None
-        return (of, of.methods[kind, follow_up]) if of else None
-
-    def call(
-        self,
-        made: Made,
-        of: RollClass | None,
-        kind: MethodKind,
-        follow_up: str,
-        given: Sequence[Any],
-        frame: Frame,
-    ) -> Any:
-        if not (found := self.find(of, kind, follow_up)):
+    def call(self, made: Made, of: str | None, key: MethodKey, given: Sequence[Any], frame: Frame) -> Any:
+        """The method is that of the roll `of`, or else of the nearest base that has it."""
+        while of and key not in self.rolls[of].methods:
+            of = self.rolls[of].base
+        if not of:
             return None
-        of, function = found
-        if kind == "say":  # what is said matters only if it may be refused
+        function, base = self.rolls[of].methods[key], self.rolls[of].base
+        if key == SAY:  # what is said matters only if it may be refused
             said = [part.value for part in function.body if isinstance(part, Return)]
             if not any(self.graph.survey(text).risky for text in said):
-                self.call(made, self.rolls[of.base] if of.base else None, kind, "", (), frame)
+                self.call(made, base, key, (), frame)
                 return self.graph.literal(function.returns, ())
         locals = {parameter.name: value for parameter, value in zip(function.parameters, given, strict=True)}
-        return self.run(function.body, Frame(locals | {SELF.name: made}, of, frame.guard))
+        return self.run(function.body, Frame(locals | {SELF.name: made}, base, frame.guard))
 
     def score(
         self, of: RollClass, character: Owner, tray: Tray, inputs: Sequence[Variable], frame: Frame
     ) -> Made:
         made = Made(of, character, tray, character.history)
-        self.call(made, of, "score", "", [character, tray, *inputs], frame)
+        self.call(made, of.roll.name, ("score", ""), [character, tray, *inputs], frame)
         return made
 
     # ---- Expressions
@@ -191,8 +181,9 @@ class Interpreter:
                 return self.score(self.rolls[roll], character, tray, inputs, frame)
             case Method(_, arguments, kind, follow_up, inherited):
                 made, *given = [self.evaluate(part, frame) for part in arguments]
-                of = self.rolls[frame.of.base] if inherited and frame.of and frame.of.base else made.of
-                return self.call(made, of, kind, follow_up, given, frame)
+                return self.call(
+                    made, frame.base if inherited else made.of.roll.name, (kind, follow_up), given, frame
+                )
             case Invoke():
                 return invoked(self, expr, frame, bound)
             case Field() | Call():
@@ -214,7 +205,7 @@ class Interpreter:
         return expr.rebuilt(lambda child: self.closed(child, frame, bound)) if expr.children else expr
 
 
-def _wider(one: Variable, other: Variable) -> Any:
-    if one.type == other.type or not hasattr(one.type, "denominator"):
-        return one.type
-    return replace(NUMBER, denominator=max(getattr(part.type, "denominator", 1) for part in (one, other)))
+def _wider(one: Type, other: Type) -> Type:
+    if one != other and isinstance(one, Number) and isinstance(other, Number):
+        return Number(denominator=max(one.denominator, other.denominator))
+    return one

@@ -121,7 +121,7 @@ class _Courses:
             if policy.condition:
                 build.require(self._value(policy.condition, made), Scope())
             answers = {slot.name: self._answer(slot, policy, made) for slot in entry.slots}
-            again: Made = self.run.run(entry.body, Frame(answers | {SELF.name: made}, of))
+            again: Made = self.run.run(entry.body, Frame(answers | {SELF.name: made}))
         except RefusedError:
             del build.risks[risks:]
             return None

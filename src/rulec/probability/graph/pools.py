@@ -46,10 +46,13 @@ def mapped(graph: Graph, type: Type, items: Variable, value: Expr, op: str = "ea
     return graph.add(Each(type, items.ref, ITEM, value), op, items, body=graph.body(value))
 
 
-def joined(graph: Graph, parts: Sequence[Variable], flag: Variable | None = None) -> Variable:
+def joined(
+    graph: Graph, parts: Sequence[Variable], type: Type = OPAQUE, flag: Variable | None = None
+) -> Variable:
     if len(parts) == 1:
         return parts[0]
-    type = Collection(parts[0].item.type if parts else OPAQUE)
+    if is_pool(parts[0].type):  # the same dice are one variable, however they come to be joined
+        type = Collection(parts[0].item.type)
     return graph.add(apply(type, "concat", *parts), "concat", *parts, detail=flag)
 
 
@@ -58,7 +61,9 @@ def chosen(graph: Graph, type: Type, flag: Variable, one: Variable, other: Varia
     if one is other:
         return one
     if is_pool(type):
-        return joined(graph, [filtered(graph, one, flag.ref), filtered(graph, other, negation(flag))], flag)
+        return joined(
+            graph, [filtered(graph, one, flag.ref), filtered(graph, other, negation(flag))], type, flag
+        )
     return graph.add(apply(type, "if", flag, one, other), "if", flag, one, other)
 
 

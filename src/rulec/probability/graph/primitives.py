@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, assert_never
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, assert_never
 
-from ...core.nodes import Invoke, Kind
+from ...core.nodes import Invoke, Kind, MethodKind
 from ...core.primitives import Primitive
 from ...core.program import RollClass
 from ...model import Character, Collection, Constant, Expr, Row
@@ -16,6 +16,9 @@ from .tray import Tray
 
 if TYPE_CHECKING:
     from .interpreter import Frame, Interpreter
+
+MethodKey: TypeAlias = tuple[MethodKind, str]
+SAY: MethodKey = ("say", "")
 
 
 class Owner(NamedTuple):
@@ -173,7 +176,7 @@ def invoked(run: "Interpreter", expr: Invoke, frame: "Frame", bound: frozenset[s
         case "roll.settle":
             made = argument(0)
             made.history = argument(1).history.then(Call(primitive))
-            run.call(made, made.of, "say", "", (), frame)
+            run.call(made, made.of.roll.name, SAY, (), frame)
         case "roll.tell":
             if graph.survey(arguments[1]).risky:
                 argument(1)

@@ -92,12 +92,12 @@ def throw(build: "Translator", expr: Throw, scope: Scope) -> Variable:
     return scope.tray.treat(expr.op, dice, tuple(terms), expr.site, scope)
 
 
-def concatenated(build: "Translator", parts: Sequence[Expr], scope: Scope) -> Variable:
+def concatenated(build: "Translator", expr: Expr, scope: Scope) -> Variable:
     found = []
-    for steady, group in groupby(parts, partial(_is_steady, build)):
+    for steady, group in groupby(expr.children, partial(_is_steady, build)):
         some = list(group)
         found += [_thrown(build, some, scope)] if steady else [build.value(part, scope) for part in some]
-    return pools.joined(build.graph, [part for part in found if part.origins] or found)
+    return pools.joined(build.graph, [part for part in found if part.origins] or found, expr.type)
 
 
 def flattened(build: "Translator", expr: Expr, scope: Scope) -> Variable:
@@ -111,7 +111,7 @@ def flattened(build: "Translator", expr: Expr, scope: Scope) -> Variable:
             return _scattered(build, expr.type, inner, build.value(pairs, scope), scope)
     parts = build.value(expr.children[0], scope)
     if parts.op == "list" and parts.operands:
-        return pools.joined(build.graph, parts.operands)
+        return pools.joined(build.graph, parts.operands, expr.type)
     return build.whole(apply(expr.type, "flatten", parts), scope, "flatten", parts)
 
 

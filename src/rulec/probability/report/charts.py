@@ -135,7 +135,8 @@ def _shapes(chart: Chart, left: float, room: float, y: Any) -> list[dict[str, An
             x = left + room * (at + 0.5)
             if chart.kind == "lines":
                 path.append(f"{pen}{x:.1f} {y(value)}")
-                dots += [(round(x, 1), y(value))] * (room > 12)
+                if room > 12:
+                    dots.append((round(x, 1), y(value)))
                 pen = "L"
             elif y(floors[at]) != y(floors[at] + value):
                 x += width * (number % side_by_side - side_by_side / 2)
@@ -144,6 +145,7 @@ def _shapes(chart: Chart, left: float, room: float, y: Any) -> list[dict[str, An
             if room > 12:
                 told.append(f"{chart.categories[at]}: {f'{value:.1%}' if chart.percent else f'{value:.4g}'}")
         words = _clean(". ".join(filter(None, [series.label, ", ".join(told)])), 2000)
-        style = f"c{number % COLOURS}" + " again" * (number // COLOURS % 2) + " parted" * (width > 4)
+        style = f"c{number % COLOURS}" + (" again" if number // COLOURS % 2 else "")
+        style += " parted" if width > 4 else ""
         shapes.append({"path": "".join(path), "dots": dots, "words": words, "style": style})
     return shapes

@@ -132,7 +132,7 @@ class _Search:
         )
 
     def _keys(self, slot: Slot) -> list[str]:
-        name = "." * (slot.role == "column") + slot.name
+        name = f".{slot.name}" if slot.role == "column" else slot.name
         return (
             [f"{name}.{id}" for id in self.calculator.game.tables[slot.index].ids] if slot.index else [name]
         )
