@@ -104,6 +104,11 @@ def test_bought_dice_are_thrown_again_and_dropped_dice_stay_dropped():
     assert odds(steps, "shed", "again") == over(lambda face: face, 6)
 
 
+def test_added_dice_join_a_pool_that_has_been_set():
+    steps = "let pool = 2d6; result n = sum(pool); then swap { set pool = d8 }; then buy { add d4 to pool }"
+    assert odds(steps, "swap", "buy") == over(lambda *faces: sum(faces), 8, 4)
+
+
 def test_added_dice_pass_the_filter_and_do_not_explode():
     steps = "let hits = explode(2d6) where face >= 5; result n = count(hits); then more { add 2d6 to hits }"
     assert odds(steps, "more").mean == 2 * mean_extra(lambda face: face >= 5) + Fraction(2, 3)

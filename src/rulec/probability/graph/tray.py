@@ -199,16 +199,16 @@ class Tray:
 
     def buy(self, home: str, dice: Variable, name: str, guard: Variable | None) -> None:
         self.purchases = self.purchases | {home: (*self.purchases.get(home, ()), (guard, dice))}
+        more = self._under(guard, dice)
         for each in self.values.keys() & {home, name}:
-            more = pools.filtered(self.graph, dice, guard.ref if guard else pools.ALWAYS)
-            grown = tuple((when, pools.joined(self.graph, [held, more])) for when, held in self.values[each])
-            self.values = self.values | {each: grown}
+            held = [(when, pools.joined(self.graph, [pool, more])) for when, pool in self.values[each]]
+            self.values = self.values | {each: tuple(held)}
+
+    def _under(self, guard: Variable | None, dice: Variable) -> Variable:
+        return pools.filtered(self.graph, dice, guard.ref) if guard else dice
 
     def bought(self, name: str, type: Type) -> Variable:
-        each = self.purchases.get(name, ())
-        parts = [
-            pools.filtered(self.graph, dice, guard.ref if guard else pools.ALWAYS) for guard, dice in each
-        ]
+        parts = [self._under(*each) for each in self.purchases.get(name, ())]
         return pools.joined(self.graph, parts) if parts else self.graph.literal(type, ())
 
     def has_dice(self) -> Variable:
