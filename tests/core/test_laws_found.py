@@ -103,6 +103,16 @@ CASES = {
         action rest { set hp = 9 }
         example "E" { roll r showing 1, 2, 3, 4; roll rest; then again showing 1, 1; expect hp == 9 }
         """,
+    "a follow-up's own pool shows one die as each of its views does": """
+        roll r {
+          let first_try = d6
+          let second_try = reroll(first_try, on: 1)
+          let both = 0
+          result t = both
+          then again { let dice = first_try + second_try; reroll dice; set both = sum(dice) }
+        }
+        example "E" { roll r showing 3; then again showing 1, 5; expect t == 1 + 5 }
+        """,
     "a roll builds on one with an ask that nothing reads": """
         roll check(bonus: 0..3) { ask loud: flag = false; result t = d6 + bonus }
         roll r { use check(2) }
@@ -117,6 +127,16 @@ def test_a_case(name):
     (played,) = built.examples.values()
     for target in ("javascript", "roll20"):
         assert built.replay(target, played.turns) == []
+
+
+def test_a_follow_up_is_not_offered_without_the_cost_in_a_block_that_changes_its_own_condition():
+    engine = build("""
+        field calm: flag = true
+        resource mana: 0..3 = 1
+        roll r { let die = d6; then rage { when calm { set calm = false; spend 2 mana } } }
+        """).engine
+    assert engine.roll(engine.character(), "r", dice=[1]).offers == []
+    assert engine.roll(engine.character((("calm", False),)), "r", dice=[1]).offers == ["rage"]
 
 
 def test_a_follow_up_is_not_offered_without_the_cost_that_its_dice_may_spare():

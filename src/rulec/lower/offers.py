@@ -78,12 +78,16 @@ class Offer:
         self.known: list[Line] = []  # its requirements and costs that can
         self.lines = plan.flow.later[follow_up.name].lines
         altered, changed, written = plan.flow.altered(follow_up), False, frozenset[Spot]()
-        for line in map(_unspared, all_lines(self.lines)):
+        unsettled: set[Line] = set()  # a block's condition is read once, before the changes inside it
+        for each in all_lines(self.lines):
+            if overlap(plan.store.reads(*expressions_of(each.step)), written):
+                unsettled.add(each)
+            line = _unspared(each)
             step, exprs = line.step, line.expressions
             sure = not (
                 any(expr.throws for expr in exprs) or (changed and not altered.isdisjoint(line.locals))
             )
-            settled = sure and not overlap(plan.store.reads(*exprs), written)
+            settled = sure and unsettled.isdisjoint([*line.within, each])
             if isinstance(step, Let) and settled and self._can_tell(step.value):
                 self.lets[step.name] = step.value.substituted(self.lets)
             elif (isinstance(step, Require) and sure and self.own.isdisjoint(line.locals)) or (

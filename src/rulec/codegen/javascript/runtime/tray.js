@@ -313,17 +313,18 @@ export class Tray {
   /** The same dice as they are now, with those that they have exploded into since they were held. @param {Held} held */
   refreshed({ pool, since }) {
     /** @type {Map<number, Die>} */
-    const found = new Map();
+    const later = new Map();
+    const kept = [];
     const treated = pool.map((die) => JSON.stringify(die.treatments));
     for (let start = 0, end = 0; start < pool.length; start = end) {
       while (treated[end] === treated[start]) end++;
-      let dice = pool.slice(start, end).flatMap((die) => (found.has(die._key) ? [] : this.current(die)));
+      let dice = pool.slice(start, end).flatMap((die) => this.current(die));
+      const count = dice.length;
       for (const how of pool[start].treatments) dice = this.treat(how, dice);
-      for (const die of dice) if (!found.has(die._key)) found.set(die._key, die);
+      kept.push(...dice.slice(0, count));
+      for (const die of dice.slice(count)) if (die._key >= since) later.set(die._key, die);
     }
-    const serials = new Set(pool.map(identity));
-    const later = [...found.values()].filter((die) => !serials.has(die._key) && die._key >= since);
-    return [...pool.flatMap((die) => found.get(die._key) || []), ...later];
+    return [...kept, ...later.values()];
   }
 }
 

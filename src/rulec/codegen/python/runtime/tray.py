@@ -191,12 +191,12 @@ class DiceTray(HandCup):
 
     def refreshed(self, pool: Pool, since: int) -> Pool:
         """The same dice as they are now, with those that they have exploded into since they were held."""
-        serials = {die.serial for die in pool}
-        found: dict[int, Die] = {}
-        for treatments, alike in groupby(pool, key=lambda die: die.treatments):
-            dice: Pool = [die for old in alike if old.serial not in found and (die := self.current(old))]
+        kept, later = list[Die](), dict[int, Die]()
+        for treatments, group in groupby(pool, key=lambda die: die.treatments):
+            dice: Pool = [die for old in group if (die := self.current(old))]
+            count = len(dice)
             for how in treatments:
                 dice = self.treat(how, dice)
-            found.update((die.serial, die) for die in dice if die.serial not in found)
-        later = [die for serial, die in found.items() if serial not in serials and serial >= since]
-        return [*(found[die.serial] for die in pool if die.serial in found), *later]
+            kept += dice[:count]
+            later.update((die.serial, die) for die in dice[count:] if die.serial >= since)
+        return [*kept, *later.values()]
