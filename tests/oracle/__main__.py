@@ -22,7 +22,7 @@ def main():
         report = sum(
             pool.map(batch, [seeds[at : at + BATCH] for at in range(0, len(seeds), BATCH)]), Report()
         )
-    for fault in report.faults[:SHOWN]:
+    for fault in list({fault.seed: fault for fault in report.faults}.values())[:SHOWN]:
         print(shrunk(fault), end="\n\n")
     print(report)
     return 1 if report.faults else 0

@@ -52,6 +52,11 @@ def overlap(places, others):
     return any(meet(one, other) for one in places for other in others)
 
 
+def narrowed(game, place):
+    """To add or drop a row changes no column."""
+    return (*place, ANY, ROWS) if len(place) == 1 and place[0] in game.lists else place
+
+
 def places_read(game, *exprs):
     found = set()
     for expr in filter(None, exprs):
@@ -128,7 +133,7 @@ def effects_of(game, step, names, position=(), blocks=()):
         reads = places_read(game, *expressions_of(*(b for b in blocks if not comes_first(b)), step))
         limits = set().union(*(ranges[at] for at in ranges if overlap([at], [place])))
         numbers = [where for where, slot in _slots(game) if where in ranges and not slot.choices]
-        writes, moved = {place}, {place if isinstance(step, Change) else (step.list, ANY, ROWS)}
+        writes, moved = {place}, {narrowed(game, place)}
         while moved := {at for at in numbers if at not in writes and overlap(ranges[at], moved)}:
             writes |= moved
         read = {names[name] for expr in exprs for name in expr.locals - items}
@@ -285,14 +290,14 @@ class Reading:
     def _redone(self, name):
         (follow_up, _), changed = self.follow_ups[name], self.altered(name)
         own = [effect for step in follow_up.steps for effect in self.own_effects[id(step)]]
-        written = set().union(*(effect.writes for effect in own))
+        written = {narrowed(self.game, place) for effect in own for place in effect.writes}
         redone, rewritten = [], set()
 
         def alters(line, effect):
             return (
                 not changed.isdisjoint(effect.locals | self.guard_locals(line))
                 or ("(all)" in changed and any(expr.throws for expr in effect.exprs))
-                or overlap(effect.reads - {effect.place}, written)
+                or overlap(effect.reads - {narrowed(self.game, effect.place)}, written)
                 or overlap(effect.reads | effect.limits | effect.writes, rewritten)
             )
 

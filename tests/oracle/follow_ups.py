@@ -60,6 +60,7 @@ class FollowingUp:
         self.own, self.own_chancy, self.asked, self.held = {}, set(), set(), {}
         self.reasons, self.certain, self.says, self.chancy_fields = [], False, [], set()
         self.worked = self.stale = self.has_thrown = self.open_costs = False
+        self.has_changed_dice = self.outdated = False
         self.ledger = Ledger(self.game, self.cells, strict=False)
 
     def local(self, name):
@@ -76,7 +77,7 @@ class FollowingUp:
 
     def _own(self, name):
         """Its own pools keep the dice that they began with."""
-        if name not in self.held:
+        if name not in self.held or not self.has_changed_dice:
             return self.own[name]
         if self.stale:
             self._look_at_dice()
@@ -183,7 +184,7 @@ class FollowingUp:
             case DropDice(dice):
                 for die in lying(dice):
                     tabletop.drop(die.serial)
-        self.stale = True
+        self.stale = self.has_changed_dice = True
         self.has_thrown |= isinstance(step, Reroll)
 
     def _do(self, step, reader, site):
@@ -250,9 +251,11 @@ class FollowingUp:
         made.fixed = {name: value for name, value in made.fixed.items() if name not in stale}
 
     def _work_out(self):
-        self.made.taken[Taken.local(self.name)] += 1
-        self.made.work_out()
-        self.stale = False
+        """Once its last change of the roll is made, and before anything reads the roll."""
+        if self.outdated:
+            self.made.taken[Taken.local(self.name)] += 1
+            self.made.work_out()
+            self.stale = self.outdated = False
 
     def _is_idle(self):
         """Law 5. To be counted by `taken` is work too."""
@@ -275,12 +278,12 @@ class FollowingUp:
             at for at, step in enumerate(steps) if any(isinstance(s, ROLL_CHANGE) for s in all_steps([step]))
         ]
         self._forget()
-        if not changing:
-            self._work_out()
+        self.outdated = not changing
         for at, step in enumerate(steps):
-            self._line(step, (turn, at), answers)
-            if at in changing[-1:]:
+            if any(expr.locals or expr.throws for expr in expressions_of(*all_steps([step]))):
                 self._work_out()
+            self._line(step, (turn, at), answers)
+            self.outdated |= at in changing[-1:]
         if self._is_idle():
             raise RefusedError(certain=not self.asked)
 
@@ -290,7 +293,7 @@ class FollowingUp:
         try:
             self._own_work(answers)
         except RefusedError as refusal:
-            self.reasons += refusal.reasons
+            self.reasons += [*refusal.reasons, ""]  # or any reason of the lines that it didn't come to
             self.certain |= refusal.certain
         if self.reasons:
             raise RefusedError(*self.reasons, certain=self.certain)
@@ -300,6 +303,7 @@ class FollowingUp:
 
     def take(self, answers):
         self.admit(answers)
+        self._work_out()
         made = self.made
         anew = Ledger(self.game, self.cells, strict=False)
         made.change(anew, self.redone)
@@ -312,8 +316,18 @@ class FollowingUp:
             texts += self._said(step, self.reader().but(cells=cells))
         made.text = sentences(texts)
         if self.redone:
-            changed = {cell: value for cell, value in self.cells.items() if self.found.get(cell) != value}
-            made.left = made.left | {
-                c: v for c, v in changed.items() if self.found.get(c) == made.left.get(c)
-            }
+            made.left = self._left()
         return made
+
+    def _left(self):
+        """What a follow-up that redoes the roll changes is not something else, in the sense of law 7."""
+        left = dict(self.made.left)
+        for cell, value in self.cells.items():
+            found = self.found.get(cell)
+            if isinstance(value, tuple):
+                stayed = [row for row in left[cell] if row in value or row not in found]
+                rows = (*stayed, *(row for row in value if row not in found))
+                left[cell] = value if found == left[cell] else rows
+            elif found == left.get(cell):
+                left[cell] = value
+        return left

@@ -41,23 +41,29 @@ class Player:
     def edit(self, path, value):
         self.cells = characters.edited(self.game, self.cells, path, value)
 
-    def roll(self, name, answers, land):
-        game, reading = self.game, self.rules.readings[name]
-        made, reasons = Made(reading, self.cells, answers, land), []
-        made.doubts = self.doubts
+    def _admit(self, reading, answers):
+        """Law 9: whatever refuses a roll does so before its dice are thrown, so any faces will do here."""
+        trial, reasons = Made(reading, self.cells, answers, lambda faces, table: min(faces)), []
+        trial.supposing, trial.doubts = True, self.doubts
         if not reading.roll.action:
-            reasons += characters.broken_rules(game, self.cells).values()
-            reasons += [None for _ in characters.out_of_range(game, self.cells)]
-        ledger = Ledger(game, dict(self.cells), strict=not reading.has_dice)
+            reasons += characters.broken_rules(self.game, self.cells).values()
+            reasons += [None for _ in characters.out_of_range(self.game, self.cells)]
         try:
-            made.work_out(reasons)
-            if not made.pay(Ledger(game, dict(self.cells), ledger.strict), rehearsing=True):
+            trial.work_out(reasons)
+            if not trial.pay(Ledger(self.game, dict(self.cells), strict=False)):
                 reasons.append(None)
         except RefusedError as refusal:
             reasons += refusal.reasons
         if reasons:
             raise RefusedError(*reasons)
-        made.pay(ledger, rehearsing=False)
+
+    def roll(self, name, answers, land):
+        game, reading = self.game, self.rules.readings[name]
+        self._admit(reading, answers)
+        made = Made(reading, self.cells, answers, land)
+        made.doubts = self.doubts
+        made.work_out([])
+        made.pay(ledger := Ledger(game, dict(self.cells), strict=not reading.has_dice))
         effects = [effect for _, effect in reading.effects]
         chancy_fields = made.change(ledger, effects)
         made.text = sentences(made.say(ledger.cells))

@@ -151,7 +151,7 @@ def _same_refusal(reasons, message):
     if reasons is None or message is None:
         return reasons is None and message is None
     if "Because" in message:
-        return any(reason and reason in message for reason in reasons)
+        return any(reason is not None and reason in message for reason in reasons)
     return None in reasons
 
 

@@ -72,7 +72,8 @@ def answer(slot, reader, answers):
         choices, (low, high) = reader(slot.choices), characters.ends(reader, slot)
         if slot.name not in answers:
             lowest = [die.serial for die in reader(slot.default)]
-            picked = tuple({die.serial: die for die in choices if die.serial in lowest}.values())
+            serials = [die.serial for die in choices]
+            picked = tuple(choices[at] for at in sorted({serials.index(serial) for serial in lowest}))
         elif all(1 <= place <= len(choices) for place in answers[slot.name]):
             picked = tuple(choices[place - 1] for place in sorted(answers[slot.name]))
         else:
@@ -115,6 +116,7 @@ class Made:
         self.values, self.chancy, self.fixed, self.bought, self.taken = {}, set(), {}, {}, Counter()
         self.journal, self.left, self.text = [], cells, ""
         self.bands, self.thrown, self.doubts = {}, {}, False
+        self.supposing = False  # that every roll which dice may spare is made
 
     def continued(self, land):
         other = copy(self)
@@ -139,7 +141,8 @@ class Made:
         reader, counts = self.reader(line.names, self.at_the_throw), True
         for guard in line.guards:
             outer = self.reader(guard.names, self.at_the_throw).but(by_chance=reader.by_chance)
-            counts = counts and outer(guard.step.condition)
+            supposed = self.supposing and outer.dice_decide(guard.step.condition)
+            counts = counts and (supposed or outer(guard.step.condition))
             reader.by_chance = outer.after(guard.step.condition).by_chance
         return reader, counts
 
@@ -201,28 +204,20 @@ class Made:
                 given = {step.slot.name: self.answers[line.name]} if line.name in self.answers else {}
                 self.values[line.name] = answer(step.slot, reader, given)
             elif isinstance(step, Require) and reasons is not None:
-                if self.could_count(line) and not reader(step.condition):
+                if counts and not reader(step.condition):
                     reasons.append(reader(step.message) if step.explained else None)
             elif counts and not isinstance(step, Ask | Require):
                 self._throw_amounts(step, reader, line)
         self.tabletop.sweep()
 
-    def pay(self, ledger, rehearsing):
-        """When `rehearsing`, also the costs that the dice may spare, which are otherwise made as changes."""
+    def pay(self, ledger):
+        """Whether there was enough. The costs that dice may spare are made with the other changes."""
         enough = True
         for at, line in enumerate(self.reading.lines):
-            reader, counts = self.line_reader(line) if holds_cost(line.step) else (None, False)
-            if reader and self.reading.may_be_spared(line):
-                counts = rehearsing and self.could_count(line)
-            if counts:
-                enough &= pay(ledger, line.step, reader, self.at_the_throw, (at,))
+            if holds_cost(line.step) and (self.supposing or not self.reading.may_be_spared(line)):
+                reader, counts = self.line_reader(line)
+                enough &= not counts or pay(ledger, line.step, reader, self.at_the_throw, (at,))
         return enough
-
-    def could_count(self, line):
-        readers = [
-            (self.reader(guard.names, self.at_the_throw), guard.step.condition) for guard in line.guards
-        ]
-        return all(reader.dice_decide(condition) or reader(condition) for reader, condition in readers)
 
     def _before(self, cells, position, paid):
         """The character without the roll's changes from a position on. If `paid`, all costs stay."""

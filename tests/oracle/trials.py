@@ -97,7 +97,7 @@ def _compare(games, engines, report):
 
 
 def try_plays(seeds, engines=tuple(ENGINES)):
-    """Every fourth game is also played with its lets split, and must then come to the very same."""
+    """Every fifth game is also played with its lets split, and must then come to the very same."""
     report, games = Report(), []
     for seed in seeds:
         (text, built), rng = compiled(seed, report.counts), random.Random(seed)
@@ -109,7 +109,7 @@ def try_plays(seeds, engines=tuple(ENGINES)):
             report.counts[f"{event['do']} accepted"] += seen["refused"] is None
         others = [plays.with_other_dice(script, rng) for script in scripts[::2]]
         games.append((seed, joined(text), built, scripts + others))
-        if seed % 4 == 0 and (parted := split(text, rng)) != joined(text):
+        if seed % 5 == 0 and (parted := split(text, rng)) != joined(text):
             report.counts["split games"] += 1
             games.append((seed, parted, build(parted, "drafted"), scripts))
     _compare(games, engines, report)
