@@ -289,6 +289,16 @@ CASES = {
         action burn { when luck > 0 { spend 1 luck; gain 2 marks } }
         example "E" { roll advance; expect level == 2 and marks == 0; roll burn; expect marks == 2 }
         """,
+    "a rule reads values that read no field": """
+        value base = 3
+        value bonus = base + 1
+        list gear { n: 0..9 = 2; value double = 2 * n }
+        rule plus(p: pool) = sum(p) + bonus
+        rule of_row(g: gear) = g.double
+        threshold Grade(n) { when n > bonus: high "Over {bonus}"; else: low }
+        roll r(g: gear) { result t = plus(2d2) + of_row(g); result grade = Grade(t) }
+        example "E" { given gear(n: 1); roll r(1) showing 1, 2; expect t == 3 + 4 + 2 and grade == high }
+        """,
     "dice cancel face for face": """
         roll r { let a = 4d6; let b = 3d6; result left = cancel(a, b) }
         example "E" { roll r showing 5, 5, 2, 6, 5, 6, 6; expect sum(left) == 5 + 2 and count(left) == 2 }

@@ -6,6 +6,7 @@ from functools import reduce
 
 from ..core.nodes import Throw, ThrowingCall, constant, invoke, kind
 from ..core.operations import may_lack_faces, may_misfit, may_pass_limit
+from ..core.program import is_on_character
 from ..flow import Chance, Spot, Store
 from ..model import (
     FLAG,
@@ -123,11 +124,20 @@ class Lowerer:
 
     def add_rule(self, rule: Rule) -> Rule:
         sites = Sites()
+        if not is_on_character(rule):
+            rule = replace(rule, body=self._without_values(rule.body))
         self.plain[rule.name] = rule
         self.rules[rule.name] = replace(rule, body=self.sited(rule.body, sites)) if rule.body.throws else rule
         self.sizes[rule.name] = sites.last
         self._refusing[rule.name] = self.may_refuse(rule.body, limits=False), self.may_refuse(rule.body)
         return rule
+
+    def _without_values(self, expr: Expr) -> Expr:
+        """For a rule that has no character: a value that reads no field can do without one too."""
+        expr = expr.rebuilt(self._without_values)
+        if isinstance(expr, Call) and (value := self.plain[expr.rule]).kind == "value":
+            return replace(expr, rule=self.variant(value, "value", value.body).name)
+        return expr
 
     def variant(self, rule: Rule, purpose: str, body: Expr, **changes: object) -> Rule:
         """A rule like it, with another body."""
