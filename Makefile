@@ -24,6 +24,7 @@ lint: .venv/installed-dev node_modules/installed
 	$(BIN)/lint-imports
 	node_modules/.bin/biome ci --error-on-warnings
 	node_modules/.bin/tsc
+	node_modules/.bin/tsc --project tsconfig.browser.json
 	$(BIN)/rulec fmt --check systems examples src/rulec/cli
 
 docs: .venv/installed

@@ -6,6 +6,7 @@ import click
 from ..diagnostics import RulesError
 from ..files import Files, read_text
 from ..plugins import Plugins
+from ..revisions.stored import left_behind, stored_names
 from .games import FILE, open_game
 from .preview_server import PreviewServer
 from .report import note, report
@@ -36,7 +37,10 @@ def command(file: Path, port: int) -> None:
 
     def rebuild(path: Path, files: Files) -> None:
         try:
-            server.show(build := open_game(path, files))
+            build = open_game(path, files)
+            lost = list(left_behind(stored_names(server.build.game), build.game)) if server.build else []
+            report(lost)
+            server.show(build, [*build.diagnostics, *lost])
             note(f"{path}: showing version {build.game.stamp}")
         except RulesError as error:
             report(error.diagnostics)

@@ -4,7 +4,7 @@ import json
 import mimetypes
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -15,10 +15,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..build import Build
-from ..diagnostics import RulesError
-from ..revisions.stored import left_behind, stored_names
+from ..diagnostics import Diagnostic, RulesError
 from .output import write_atomically
-from .report import report
 
 _SCRIPT = Path(__file__).with_name("preview.js").read_text(encoding="utf-8")
 _NOTHING_YET = (
@@ -43,7 +41,7 @@ class PreviewServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.build: Build | None = None
         self.page = _NOTHING_YET
-        self.state = {"revision": "", "error": ""}
+        self.state: dict[str, object] = {"revision": "", "error": "", "warnings": []}
         self._site: tuple[Build, dict[str, bytes]] | None = None
         self._site_lock = threading.Lock()
 
@@ -52,11 +50,11 @@ class PreviewServer(ThreadingHTTPServer):
         TCPServer.server_bind(self)
         self.server_port = self.server_address[1]
 
-    def show(self, build: Build) -> None:
+    def show(self, build: Build, warnings: Iterable[Diagnostic]) -> None:
+        """The warnings stay on the page until the next build is shown."""
         page = build.files("playtest")["index.html"].encode()
-        if self.build:
-            report(left_behind(stored_names(self.build.game), build.game))
-        self.build, self.page, self.state = build, page, {"revision": str(time.time_ns()), "error": ""}
+        state = {"revision": str(time.time_ns()), "error": "", "warnings": list(map(str, warnings))}
+        self.build, self.page, self.state = build, page, dict(state)
 
     def show_error(self, text: str) -> None:
         self.state = self.state | {"error": text}
@@ -91,11 +89,14 @@ class _Handler(BaseHTTPRequestHandler):
             body = self.server.rulebook().get(name.removeprefix("/rulebook/"))
         else:
             body = None
+        if body is None and name.startswith("/rulebook/") and name.endswith(".html"):
+            # The chapter that was open has been renamed.
+            return self.reply(HTTPStatus.FOUND, {"Location": "/rulebook/"}, b"")
         if body is None:
             return self.send_error(HTTPStatus.NOT_FOUND)
         if name.endswith(".html"):
             before, end, after = body.rpartition(b"</body>")
-            script = f'<script data-revision="{state["revision"]}">{_SCRIPT}</script>'
+            script = f'<script type="module" data-revision="{state["revision"]}">{_SCRIPT}</script>'
             body = before + script.encode() + end + after
         kind = mimetypes.MimeTypes().guess_type(name)[0] or "application/octet-stream"
         charset = "; charset=utf-8" if kind.startswith("text/") else ""
