@@ -15,7 +15,8 @@ def asset(name: str) -> str:
 
 def program(*names: str) -> str:
     """The named scripts in a scope of their own."""
-    return '(() => {\n"use strict";\n' + "\n".join(asset(name) for name in names) + "})();\n"
+    scripts = "\n".join(asset(name).replace("\nexport ", "\n") for name in names)
+    return '(() => {\n"use strict";\n' + scripts + "})();\n"
 
 
 def with_core(*names: str) -> str:

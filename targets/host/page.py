@@ -34,7 +34,7 @@ from collections.abc import Mapping, Sequence
 from .bundle import asset, program, with_core
 from .readings import STRICT, Readings
 
-_SCRIPTS = ("dom", "storage", "dialogs", "sheetview", "chatview", "transfer", "app")
+_SCRIPTS = ("dom", "storage", "typing", "dialogs", "sheetview", "chatview", "transfer", "app")
 
 
 def page(

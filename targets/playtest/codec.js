@@ -22,13 +22,16 @@ export const codec = {
     const attributes = byLowerName(stored);
     const { lists } = storedSchema(attributes) || GUESSED_SCHEMA;
     const ids = lists.map(([, section]) => [section, rowIds(section).map((id) => id.toLowerCase())]);
-    return withoutRowKeys(readCharacter(attributes, Object.fromEntries(ids)).to_dict());
+    const saved = withoutRowKeys(readCharacter(attributes, Object.fromEntries(ids)).to_dict());
+    return { name: attributes.character_name, ...saved };
   },
 
   /** @param {unknown} json @param {{ newRowId: () => string }} host */
   decode(json, { newRowId }) {
     nameRowsWith(newRowId);
     const attributes = characterAttributes(openCharacter(game.Character, withoutRowKeys(json), true));
-    return Object.fromEntries(Object.entries(attributes).map(([name, value]) => [spelled(name), value]));
+    const entries = Object.entries(attributes).map(([name, value]) => [spelled(name), value]);
+    const { name } = /** @type {{ name?: unknown }} */ (json);
+    return Object.fromEntries(typeof name === "string" ? [...entries, ["character_name", name]] : entries);
   },
 };

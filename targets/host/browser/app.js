@@ -4,6 +4,7 @@ class App {
   constructor(config) {
     this.config = config;
     this.store = new GameStore(...config.storeNames);
+    this.unfinished = new UnfinishedTyping(this.store);
     this.cup = new DiceCup(Math.random);
     this.newId = idGenerator(Date.now, Math.random);
     this.logged = { error: [], warning: [], log: [] };
@@ -33,7 +34,7 @@ class App {
   }
 
   async start() {
-    this.view = await SheetView.create(byId("sheet"), this.table, this.config.baseCss);
+    this.view = await SheetView.create(byId("sheet"), this.table, this.config.baseCss, this.unfinished);
     this.followTheme();
     this.chat.scrollToEnd();
     for (const id of this.store.ids("character")) this.loadCharacter(id);
@@ -160,10 +161,13 @@ class App {
     };
     for (const [id, listener] of Object.entries(onClick)) byId(id).addEventListener("click", listener);
     byId("characters").addEventListener("change", ({ target }) => this.showOrCreate(target.value));
+    byId("say-text").value = this.unfinished.find("chat")?.[1] ?? "";
+    byId("say-text").addEventListener("input", ({ target }) => this.unfinished.keep("chat", "", target.value));
     byId("say").addEventListener("submit", (event) => {
       event.preventDefault();
       this.table.say(this.character, byId("say-text").value);
       event.target.reset();
+      this.unfinished.forget("chat");
     });
   }
 

@@ -4,17 +4,18 @@ const FRAME_DOCUMENT = `<!DOCTYPE html><html lang="en"><head><title>Character sh
 <meta http-equiv="Content-Security-Policy" content="script-src 'none'"></head><body></body></html>`;
 
 class SheetView {
-  static async create(frame, table, baseCss) {
+  static async create(frame, table, baseCss, unfinished) {
     await new Promise((resolve) => {
       frame.addEventListener("load", resolve, { once: true });
       frame.srcdoc = FRAME_DOCUMENT;
     });
-    return new SheetView(frame.contentDocument, table, baseCss);
+    return new SheetView(frame.contentDocument, table, baseCss, unfinished);
   }
 
-  constructor(frameDocument, table, baseCss) {
+  constructor(frameDocument, table, baseCss, unfinished) {
     this.document = frameDocument;
     this.table = table;
+    this.unfinished = unfinished;
     this.root = element("div", { class: "charsheet lang-en" });
     // Enter in a field clicks a form's first button, which must not be one of the sheet's.
     const form = element("form", { class: "sheetform", novalidate: "" }, element("button", { hidden: "" }), this.root);
@@ -22,8 +23,8 @@ class SheetView {
     frameDocument.body.append(element("div", { class: "ui-dialog" }, form));
     const listeners = {
       submit: (event) => event.preventDefault(),
-      input: (event) => (this.typing = event.target),
-      focusout: () => (this.typing = null),
+      input: (event) => this.onInput(event.target),
+      focusout: (event) => this.onLeave(event.target),
       change: (event) => this.onChange(event.target),
       click: (event) => this.onClick(event),
       keydown: (event) => this.onKey(event),
@@ -44,6 +45,10 @@ class SheetView {
     this.character = character;
     this.sections = [...this.root.querySelectorAll("fieldset")].flatMap((fieldset) => this.addSection(fieldset));
     this.bound = this.bind(this.root, "");
+    // Before the sheet opens, so that newer rules carry the text over like any stored value.
+    const typed = this.unfinished.find(character.id);
+    if (typed) this.table.write(character, [typed], "player");
+    this.unfinished.forget(character.id);
     this.refresh();
     this.table.open(character);
   }
@@ -133,8 +138,23 @@ class SheetView {
     }
   }
 
+  onInput(node) {
+    this.typing = node;
+    const isTyped = node.localName === "textarea" || ["text", "number"].includes(node.type);
+    if (isTyped && node.dataset.attrname) this.unfinished.keep(this.character.id, node.dataset.attrname, node.value);
+  }
+
+  /** Text that was typed and then taken back reports no change. */
+  onLeave(node) {
+    if (node === this.typing && node.value === this.character.text(node.dataset.attrname ?? "")) {
+      this.unfinished.forget(this.character.id);
+    }
+    this.typing = null;
+  }
+
   onChange(node) {
     this.typing = null;
+    this.unfinished.forget(this.character.id);
     const name = node.dataset.attrname;
     if (!name) return;
     // A range only displays.
