@@ -5,7 +5,7 @@ BIN = .venv/bin
 
 all: .venv/installed
 	$(BIN)/python -m compileall -q src targets systems grammar
-	$(BIN)/rulec compile
+	$(BIN)/rulec compile systems
 
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q src targets systems grammar

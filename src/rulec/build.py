@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 
 from .check import Analysis, analyse
 from .diagnostics import Diagnostic, RulesError, Source, has_errors
 from .engine import Engine, RuleError
 from .engine.examples import Played, Turn, play
-from .files import Files
+from .files import Assets, Files, stays_inside
 from .limits import deep_stack
 from .model import Example, Note, Prose
 from .plugins import Plugins
@@ -16,15 +16,16 @@ from .probability import unreachable_outcomes
 
 
 class Build:
-    """What a target is given: the checked `game`, its loaded `engine`, and its played `examples`.
+    """What a target is given: the checked `game`, its `engine`, its played `examples` and its `assets`.
 
     Making one raises RulesError with every diagnostic if the game has an error.
     """
 
     @deep_stack()
-    def __init__(self, analysis: Analysis, plugins: Plugins) -> None:
+    def __init__(self, analysis: Analysis, plugins: Plugins, *, files: Files | None = None) -> None:
         self.analysis, self.plugins = analysis, plugins
         self.game = analysis.checked()
+        self.assets = Assets(files or Files(plugins), list(analysis.files))
         self.engine = Engine(self.game)
         self.examples: dict[Example, Played] = {}  # without the inherited ones that no longer hold
         self.diagnostics = [*analysis.diagnostics, *self._check_new_character()]
@@ -34,7 +35,7 @@ class Build:
             self.diagnostics += plugins.check(self.game)
         if has_errors(self.diagnostics):
             raise RulesError(self.diagnostics)
-        self._files: dict[str, Mapping[str, str]] = {}
+        self._files: dict[str, Mapping[str, str | bytes]] = {}
         self._asked: set[str] = set()
 
     def _check_new_character(self) -> list[Diagnostic]:
@@ -91,8 +92,8 @@ class Build:
         except Exception as error:
             raise RulesError(f"{who} failed: {type(error).__name__}: {error}") from error
 
-    def files(self, name: str) -> Mapping[str, str]:
-        """The text of each of a target's files, by its path within the target's folder."""
+    def files(self, name: str) -> Mapping[str, str | bytes]:
+        """The content of each of a target's files, by its path within the target's folder."""
         target = self.plugins.target(name)
         if name not in self._files:
             with self._running(name) as who:
@@ -103,13 +104,19 @@ class Build:
                     files = dict(target.files(self))
                 finally:
                     self._asked.remove(name)
-                for path, text in files.items():
-                    if not (isinstance(path, str) and isinstance(text, str) and stays_inside(path)):
+                for path, content in files.items():
+                    if not (
+                        isinstance(path, str) and isinstance(content, str | bytes) and stays_inside(path)
+                    ):
                         raise RulesError(
-                            f"{who} may write only text files within its own folder, and not {path!r}"
+                            f"{who} may write only text or bytes within its own folder, and not {path!r}"
                         )
                 self._files[name] = files
         return self._files[name]
+
+    def texts(self, name: str) -> dict[str, str]:
+        """Those of a target's files that are text."""
+        return {path: content for path, content in self.files(name).items() if isinstance(content, str)}
 
     def replay(self, name: str, turns: list[Turn]) -> list[str]:
         """How a target differs from the engine on the turns of one example."""
@@ -118,20 +125,13 @@ class Build:
             return replay(self, turns) if replay else []
 
 
-def stays_inside(path: str) -> bool:
-    forms = PurePosixPath(path), PureWindowsPath(path)
-    return path.isprintable() and all(
-        form.parts and not form.anchor and ".." not in form.parts for form in forms
-    )
-
-
 def analyse_file(path: Path, files: Files) -> Analysis:
     return analyse(files.open(path), path.stem, files.use)
 
 
 def build_file(path: Path, files: Files | None = None) -> Build:
     files = files or Files(Plugins())
-    return Build(analyse_file(path, files), files.plugins)
+    return Build(analyse_file(path, files), files.plugins, files=files)
 
 
 def build_text(text: str, name: str = "game", plugins: Plugins | None = None) -> Build:

@@ -22,13 +22,14 @@ hookimpl = pluggy.HookimplMarker("rulec")
 class Target:
     """A kind of output.
 
-    `files` gives the text of each file by its path within the target's folder. `replay`, if the output can
-    be run, plays the turns of one example and describes each way in which it differs from them.
+    `files` gives the text or the bytes of each file by its path within the target's folder. `replay`, if the
+    output can be run, plays the turns of one example and describes each way in which it differs
+    from them.
     """
 
     name: str
     description: str
-    files: Callable[["Build"], Mapping[str, str]]
+    files: Callable[["Build"], Mapping[str, str | bytes]]
     replay: Callable[["Build", list["Turn"]], list[str]] | None = None
 
 

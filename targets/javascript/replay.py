@@ -37,7 +37,7 @@ def differences(wanted: Mapping[str, Any], found: Mapping[str, Any], where: str)
 @lru_cache(maxsize=1)
 def loaded(build: "Build") -> Any:
     """An interpreter that has run the module. It runs only scripts, so the exports become a global."""
-    code, _, exports = build.files("javascript")[f"{build.game.name}.mjs"].rpartition("\nexport ")
+    code, _, exports = build.texts("javascript")[f"{build.game.name}.mjs"].rpartition("\nexport ")
     player = joined([Path(__file__).with_name("replay.js")], {})
     body = f"{code}\n{player}\nreturn {{playTurns, {exports[1:]}"
     interpreter = dukpy.JSInterpreter()

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from rulec.build import Build
 
 
-def _files(build: "Build") -> Mapping[str, str]:
+def _files(build: "Build") -> Mapping[str, str | bytes]:
     from .site import site_files
 
     return site_files(build)

@@ -13,6 +13,7 @@ from rulec.words.escaping import escaped, one_line
 from . import markup
 from .book import INDEX, RULINGS, Book
 from .chapters import chapter_blocks
+from .pictures import picture_names
 
 _THEME = Path(__file__).parent / "theme"
 _THEME_FILES = ("main.html", "book.css")
@@ -76,7 +77,7 @@ def _configuration(game: Game, titles: dict[str, str]) -> str:
     return template.render({key: _quoted(value) for key, value in values.items()}, pages=pages)
 
 
-def site_files(build: Build) -> dict[str, str]:
+def site_files(build: Build) -> dict[str, str | bytes]:
     book = Book(build)
     has_notes = any(isinstance(entry, Note) for entry in book.game.entries())
     pages, titles = {INDEX: markup.page(_index(book, has_notes))}, {INDEX: "Introduction"}
@@ -87,6 +88,9 @@ def site_files(build: Build) -> dict[str, str]:
     if has_notes:
         pages[RULINGS], titles[RULINGS] = markup.page(_notes(book)), _NOTES_TITLE
     pages = {page: markup.without_idle_anchors(text, book.linked) for page, text in pages.items()}
-    files = {"mkdocs.yml": _configuration(book.game, titles)}
+    files: dict[str, str | bytes] = {"mkdocs.yml": _configuration(book.game, titles)}
     files |= {f"docs/{path}": text for path, text in (pages | book.charts).items()}
+    for name in picture_names(pages.values()):
+        if name not in book.charts and (picture := build.assets.read(name)) is not None:
+            files[f"docs/{name}"] = picture
     return files | {f"theme/{name}": (_THEME / name).read_text(encoding="utf-8") for name in _THEME_FILES}

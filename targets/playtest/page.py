@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def playtest_page(build: "Build") -> str:
-    game, files = build.game, build.files("roll20")
+    game, files = build.game, build.texts("roll20")
     html, css = files[f"{game.name}.html"], files[f"{game.name}.css"]
     # The codec runs in a second copy of the sheet's own worker, which listens to nothing.
     codec = json.dumps(joined([Path(__file__).parent / "codec.js"], {}) + "return codec;")

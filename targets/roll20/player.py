@@ -23,7 +23,7 @@ Saved = Mapping[str, Any]
 
 
 def stand_in(build: "Build", readings: Readings = STRICT, seed: int = 0) -> StandIn:
-    files, name = build.files("roll20"), build.game.name
+    files, name = build.texts("roll20"), build.game.name
     translation = json.loads(files["translation.json"])
     return StandIn(files[f"{name}.html"], translation, css=files[f"{name}.css"], readings=readings, seed=seed)
 

@@ -144,6 +144,7 @@ def test_init_overwrites_nothing(rules, folder):
 
 def test_help_version_completion_and_targets():
     for command in (
+        "character",
         "check",
         "compile",
         "diff",

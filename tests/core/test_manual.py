@@ -59,6 +59,7 @@ def test_the_tutorial(folder, tmp_path):
     text = ""
     for kind, body in fences("tutorial.md", "rules", "console"):
         if kind == "rules":
+            assert text or (folder / "lantern.rules").read_text(encoding="utf-8") == body
             last = "  result outcome = Outcome(hits)\n"
             text = revised(text, (last, last + body)) if body.startswith("  ") else f"{text}\n{body}"
             (folder / "lantern.rules").write_text(text, encoding="utf-8")
@@ -70,10 +71,15 @@ def test_the_tutorial(folder, tmp_path):
 
 def test_the_readme(folder, tmp_path):
     shutil.copytree(ROOT / "systems", "systems")
-    (folder / "heist.rules").write_text(fences("README.md", "rules")[0][1], encoding="utf-8")
     for _, body in fences("README.md", "console"):
         run_console(body, tmp_path / "log")
+    assert (folder / "heist.rules").read_text(encoding="utf-8") == fences("README.md", "rules")[0][1]
     assert (folder / "out/heist/roll20/heist.html").exists()
+
+
+def test_the_page_on_commands(folder, tmp_path):
+    for _, body in fences("commands.md", "console"):
+        run_console(body, tmp_path / "log")
 
 
 def test_the_walk_through_a_revision(folder, tmp_path):

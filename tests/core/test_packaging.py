@@ -16,7 +16,7 @@ import pytest
 from commands import commit_all, until
 from support import ROOT
 
-SOURCES = ("pyproject.toml", "README.md", "src", "grammar", "systems", "targets", "examples/printable")
+SOURCES = ("pyproject.toml", "README.md", "src", "grammar", "systems", "targets", "examples")
 LEFT_OUT = shutil.ignore_patterns("__pycache__", "*.egg-info", "build")
 
 
@@ -83,7 +83,8 @@ def test_an_installed_copy_works(form, tmp_path, folder, monkeypatch):
 
     assert str(home) in run(python, "-c", "import rulec.targets; print(rulec.targets.__file__)")
     run(rulec, "init", "heist")
-    run(rulec, "init", "--from", "surd")
+    for name in ("surd", "percentile", "lantern"):
+        run(rulec, "init", "--from", name)
     assert "warning" not in run(rulec, "compile")
     assert '"1/6"' in run(rulec, "odds", "-e", "d6", "--json")
     assert "passed on javascript, python and roll20" in run(rulec, "test", "heist.rules")

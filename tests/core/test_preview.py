@@ -64,3 +64,125 @@ def test_a_revision_in_the_middle_of_play(port, folder, browser_context):
     assert field("calling").input_value() == "Still typing" and not tab.locator("#rulec-error").is_visible()
     card = roll("sly", [2, 3])
     assert "You do it" in card and "at a cost" not in card
+
+
+LONG = (
+    'system "Heist"\nfield coins: 0..99 = 5\nfield story: paragraph\n'
+    + "list stunts { name: text, effect: paragraph }\n"
+    + "".join(f"> Note {n}.\nfield note{n}: paragraph\n" for n in range(30))
+    + "action earn { gain 1 coins }\n"
+    + 'sheet {\n  tab "Purse" { coins, story, stunts, earn }\n'
+    + f'  tab "Notes" {{ {", ".join(f"note{n}" for n in range(30))} }}\n}}\n'
+)
+
+
+class Session:
+    """A designer with an editor and a browser."""
+
+    def __init__(self, port, path, context):
+        self.address, self.path, self.context = f"http://127.0.0.1:{port}/", path, context
+        self.open()
+        self.text = LONG
+        self.save()
+
+    def open(self, page=""):
+        self.tab = self.context.new_page()
+        self.tab.goto(self.address + page)
+        self.sheet = self.tab.frame_locator("#sheet")
+        self.tab.evaluate("window.Roll20Host?.settled()")
+
+    def field(self, name):
+        return self.sheet.locator(f'[name="attr_{name}"]:visible').last
+
+    def save(self, *edits):
+        self.text = revised(self.text, *edits)
+        with self.tab.expect_event("load"):
+            self.path.write_text(self.text, encoding="utf-8")
+        self.tab.evaluate("window.Roll20Host?.settled()")
+
+    def slip(self, text):
+        self.path.write_text(text, encoding="utf-8")
+        self.tab.locator("#rulec-error").wait_for()
+        return self.tab.locator("#rulec-error").inner_text()
+
+
+@pytest.fixture
+def session(port, folder, browser_context):
+    return Session(port, folder / "heist.rules", browser_context)
+
+
+def test_the_tab_and_the_scroll_position_outlast_saves_and_slips(session):
+    def scrolled():
+        return session.tab.frames[1].evaluate("scrollY")
+
+    session.field("coins").fill("42")
+    session.sheet.get_by_text("Notes", exact=True).click()
+    session.tab.frames[1].evaluate("scrollTo(0, 300)")
+    session.save(("0..99", "0..98"))
+    assert until(lambda: scrolled() == 300) and session.field("note9").is_visible()
+    assert "is empty" in session.slip("")
+    session.save(('  tab "Purse" { coins,', '  tab "First" { coins }\n  tab "Purse" {'))
+    assert until(lambda: scrolled() == 300) and session.field("note9").is_visible()
+    session.sheet.get_by_text("First", exact=True).click()
+    assert session.field("coins").input_value() == "42"
+
+
+def test_warnings_stand_on_the_page_until_they_are_mended(session):
+    unused = "rule spare(n) = n + 1\n"
+    session.save(("action earn", f"{unused}action earn"))
+    assert "`spare`" in until(session.tab.locator("#rulec-warnings").inner_text)
+    session.save((unused, ""))
+    session.tab.wait_for_timeout(300)
+    assert not session.tab.locator("#rulec-warnings").is_visible()
+
+
+def test_the_rulebook_follows_its_pictures_and_keeps_its_place(session, folder):
+    def drawn(width):
+        with session.tab.expect_event("load"):
+            (folder / "map.svg").write_text(
+                f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="9"/>'
+            )
+        return session.tab.evaluate("document.querySelector('img').naturalWidth")
+
+    session.open("rulebook/")
+    session.save(("> Note 0.", "> ![The map](map.svg)"))
+    session.tab.evaluate("scrollTo({top: 400, behavior: 'instant'})")
+    assert [drawn(30), drawn(40)] == [30, 40]
+    assert until(lambda: abs(session.tab.evaluate("scrollY") - 400) < 30)
+
+
+def test_what_is_being_typed_outlasts_a_reload_and_a_close(session):
+    session.field("story").press_sequentially("Born\nat sea")
+    session.tab.reload()
+    assert session.field("story").input_value() == "Born\nat sea"
+
+    session.sheet.locator(".repcontrol_add").click()
+    session.tab.keyboard.type("Feint")
+    session.tab.close()
+    session.open()
+    assert session.field("name").input_value() == "Feint"
+
+    session.tab.locator("#say-text").press_sequentially("/roll 2d")
+    session.field("coins").fill("500")
+    session.tab.reload()
+    session.tab.evaluate("Roll20Host.settled()")
+    assert session.field("coins").input_value() == "5"
+    assert session.tab.locator("#say-text").input_value() == "/roll 2d"
+
+    session.field("coins").fill("7")
+    session.sheet.get_by_role("button", name="Earn").click()
+    session.tab.evaluate("Roll20Host.settled()")
+    session.tab.reload()
+    assert session.field("coins").input_value() == "8"
+
+
+def test_a_name_comes_back_from_an_export_and_a_saved_roll(session, folder):
+    name = 'Bram "Lucky" O\'Neil'
+    session.field("character_name").fill(name)
+    with session.tab.expect_download() as download:
+        session.tab.locator("#export").click()
+    download.value.save_as(folder / "hero.json")
+    rulec("roll heist.rules earn --character hero.json --save")
+    session.tab.locator("#import-file").set_input_files(folder / "hero.json")
+    until(lambda: session.field("coins").input_value() == "6")
+    assert session.tab.locator("#characters option").all_inner_texts() == [name, name]

@@ -106,12 +106,15 @@ def test_mistakes(line, words):
         (b'{"fields": {"level" 3}}', "hero.json:1:21"),
         ("{“fields”: {}}".encode(), "U+201C"),
         (b'{"fields": {"level": 3, "level": 4}}', "twice"),
+        (b"", "it is empty"),
+        (b'{"fields": {"level": 3,\n}}', "comma"),
+        (b'// Ash\n{"fields": {}}', "comment"),
         (b"[]", '"fields"'),
         (b"[" * 100_000, "nested"),
         (b'{"fields": {"level": ' + b"9" * 9000 + b"}}", "hero.json"),
         ('{"fields": {"nature": "é"}}'.encode("cp1252"), "UTF-8"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_a_damaged_character_is_named_as_the_cause(saved, content, words):
     saved.write_bytes(content)

@@ -13,7 +13,20 @@ from ..diagnostics import RulesError
 from ..limits import deep_stack
 from .report import report
 
-COMMANDS = ("check", "compile", "diff", "fmt", "init", "lsp", "odds", "preview", "roll", "targets", "test")
+COMMANDS = (
+    "character",
+    "check",
+    "compile",
+    "diff",
+    "fmt",
+    "init",
+    "lsp",
+    "odds",
+    "preview",
+    "roll",
+    "targets",
+    "test",
+)
 
 
 class _Commands(click.Group):

@@ -9,7 +9,7 @@ from ..plugins import Plugins
 from ..revisions.stored import left_behind, stored_names
 from .games import PATHS, for_each_game, game_files, open_game
 from .history import committed_game
-from .output import Output
+from .output import output_of
 from .report import note, report
 
 _FOLDER = click.Path(path_type=Path, file_okay=False)
@@ -26,7 +26,7 @@ _FOLDER = click.Path(path_type=Path, file_okay=False)
 def command(paths: tuple[Path, ...], out: Path, targets: tuple[str, ...], watch: bool, force: bool) -> None:
     """Build the engine, the sheet, the playtest page and the rulebook of each game.
 
-    With no PATH, that is systems/*.rules, or else the *.rules in this folder.
+    With no PATH, that is systems/*.rules and the *.rules in this folder.
 
     \b
     Examples:
@@ -40,10 +40,6 @@ def command(paths: tuple[Path, ...], out: Path, targets: tuple[str, ...], watch:
             message = f'there is no target "{name}". Choose from {", ".join(plugins.targets)}.'
             raise click.BadParameter(message, param_hint="--target")
     games, targets = game_files(paths), tuple(dict.fromkeys(targets or plugins.targets))
-    by_folder: dict[str, Path] = {}
-    for path in games:
-        if (other := by_folder.setdefault(path.stem.lower(), path)).resolve() != path.resolve():
-            raise RulesError(f"{other} and {path} would both be built in {out / path.stem}: rename one")
 
     def write(path: Path, build: Build) -> None:
         _write(path, build, out, targets, force)
@@ -69,8 +65,8 @@ def _write(path: Path, build: Build, out: Path, targets: tuple[str, ...], force:
     """An outside target that fails keeps its last output, and the others are still built."""
     if not path.stem.strip("."):
         raise RulesError(f"{path} has no name to give its output folder")
-    output, plugins = Output(out / path.stem), build.plugins
-    files: dict[str, str] = {}
+    plugins = build.plugins
+    files: dict[str, str | bytes] = {}
     built: list[str] = []
     failures: list[Diagnostic] = []
     for name in targets:
@@ -82,10 +78,14 @@ def _write(path: Path, build: Build, out: Path, targets: tuple[str, ...], force:
                 raise
             failures += error.diagnostics
     committed = committed_game(path, build)
-    earlier = [output.stored, stored_names(committed) if committed else None]
-    lost = [found for names in earlier if isinstance(names, dict) for found in left_behind(names, build.game)]
-    report({found.message: found for found in lost}.values())
-    output.write(files, plugins.targets.keys() - built, stored_names(build.game), force)
+    report(build.assets.warnings)
+    with output_of(path, out) as output:
+        earlier = [output.stored, stored_names(committed) if committed else None]
+        lost = [
+            found for names in earlier if isinstance(names, dict) for found in left_behind(names, build.game)
+        ]
+        report({found.message: found for found in lost}.values())
+        output.write(files, plugins.targets.keys() - built, stored_names(build.game), force)
     note(f"{path}: version {build.game.stamp} built in {output.folder} ({', '.join(built)})")
     if failures:
         raise RulesError(failures)

@@ -6,8 +6,8 @@ from ..diagnostics import RulesError
 from ..files import read_text
 from ..syntax.formatter import formatted
 from .games import PATHS, rules_files
-from .output import write_atomically
 from .report import counted, note, report
+from .writing import write_atomically
 
 
 @click.command()

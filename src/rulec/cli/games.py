@@ -10,19 +10,21 @@ from ..build import Build, build_file
 from ..diagnostics import RulesError
 from ..files import Files
 from ..plugins import Plugins
-from .report import report
+from .report import mistake, report
+
+_RULES = "[!.]*.rules"
 
 PATHS = click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
 FILE = click.argument("file", type=click.Path(path_type=Path))
 
 
 def rules_files(paths: Sequence[Path]) -> list[Path]:
-    """With no path: systems/*.rules, or else the folder's own. A folder stands for the rules files in it."""
+    """With no path: systems/*.rules and the folder's own. A folder stands for the rules files in it."""
     if not paths:
-        paths = [Path("systems") if any(Path("systems").glob("*.rules")) else Path()]
+        paths = [folder for folder in (Path("systems"), Path()) if any(folder.glob(_RULES))] or [Path()]
     found = []
     for path in paths:
-        inside = sorted(path.glob("[!.]*.rules")) if path.is_dir() else [path]
+        inside = sorted(path.glob(_RULES)) if path.is_dir() else [path]
         if not inside:
             raise RulesError(
                 f"there is no .rules file in {path.resolve()}: name one, or start one with `rulec init`"
@@ -42,6 +44,10 @@ def open_game(path: Path, files: Files | None = None) -> Build:
     """Reports its warnings, and raises RulesError if it has errors."""
     files = files or Files(Plugins())
     try:
+        if not re.search(r"(?m)^[^\S\n]*[^#\s]", files.open(path).text):
+            raise mistake(
+                f"{path} is empty", "If it is still being saved, try again. `rulec init` starts a game."
+            )
         build = build_file(path, files)
         report(build.diagnostics)
         return build

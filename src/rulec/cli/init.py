@@ -1,3 +1,4 @@
+from importlib import resources
 from pathlib import Path
 
 import click
@@ -10,9 +11,22 @@ from .values import unknown
 _STARTER = Path(__file__).with_name("starter.rules")
 
 
-@click.command()
+def _originals() -> dict[str, Path]:
+    """The examples are not installed games, so that `use` and plugins keep their names free."""
+    top = Path(str(resources.files("rulec.examples")))
+    examples = [*top.glob("*.rules"), *top.glob("manual/*.rules")]
+    return dict(sorted(({path.stem: path for path in examples} | Plugins().rules_files).items()))
+
+
+class _Init(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Games for --from"):
+            formatter.write_text(", ".join(_originals()))
+
+
+@click.command(cls=_Init)
 @click.argument("name", required=False)
-@click.option("--from", "model", metavar="GAME", help="Start from a copy of an installed game.")
+@click.option("--from", "model", metavar="GAME", help="Start from a copy of an example or an installed game.")
 def command(name: str | None, model: str | None) -> None:
     """Start a game in NAME.rules. Nothing is ever overwritten.
 
@@ -22,15 +36,15 @@ def command(name: str | None, model: str | None) -> None:
       rulec init "Night Shift"
       rulec init homebrew --from GAME
     """
-    name = (name or model or "game").removesuffix(".rules")
+    name = (name or Path(model or "game").name).removesuffix(".rules")
     path = Path(f"{name}.rules")
     if not path.stem.strip(". ") or not name.isprintable() or name.endswith(("/", "\\")):
         raise click.BadParameter("a game needs a name", param_hint="NAME")
     if model:
-        installed = Plugins().rules_files
-        if model.lower() not in installed and model not in installed:
-            raise unknown("there is no installed game", model, installed)
-        text = read_text(installed.get(model) or installed[model.lower()])
+        originals = _originals()
+        if not (original := originals.get(model) or originals.get(Path(model).stem.lower())):
+            raise unknown("there is no example or installed game", model, originals)
+        text = read_text(original)
     else:
         title = path.stem.replace("_", " ").replace("\\", "").replace('"', "'")
         text = read_text(_STARTER).replace("Starter", title[0].upper() + title[1:], 1)

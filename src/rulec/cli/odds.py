@@ -17,9 +17,10 @@ from .games import open_game
 from .odds_formats import Answer, Table, as_csv, as_json, as_svg
 from .odds_request import MOST_POLICIES, read_policy, read_results, read_sweep
 from .odds_terminal import as_text
-from .output import write_atomically
 from .report import mistake, report
-from .values import find_roll, read_character
+from .saved import read_character
+from .values import find_roll
+from .writing import write_atomically
 
 _LARGEST_SAMPLE = 100_000_000
 _PATH = click.Path(path_type=Path)

@@ -16,7 +16,8 @@ from urllib.parse import unquote
 
 from ..build import Build
 from ..diagnostics import Diagnostic, RulesError
-from .output import write_atomically
+from .report import report
+from .writing import write_atomically
 
 _SCRIPT = Path(__file__).with_name("preview.js").read_text(encoding="utf-8")
 _NOTHING_YET = (
@@ -24,7 +25,7 @@ _NOTHING_YET = (
 )
 
 
-def _site(files: Mapping[str, str]) -> dict[str, bytes]:
+def _site(files: Mapping[str, str | bytes]) -> dict[str, bytes]:
     from mkdocs.commands.build import build
     from mkdocs.config import load_config
 
@@ -52,7 +53,7 @@ class PreviewServer(ThreadingHTTPServer):
 
     def show(self, build: Build, warnings: Iterable[Diagnostic]) -> None:
         """The warnings stay on the page until the next build is shown."""
-        page = build.files("playtest")["index.html"].encode()
+        page = build.texts("playtest")["index.html"].encode()
         state = {"revision": str(time.time_ns()), "error": "", "warnings": list(map(str, warnings))}
         self.build, self.page, self.state = build, page, dict(state)
 
@@ -65,6 +66,7 @@ class PreviewServer(ThreadingHTTPServer):
             if (build := self.build) and not (self._site and self._site[0] is build):
                 try:
                     self._site = build, _site(build.files("markdown"))
+                    report(build.assets.warnings)
                 except RulesError as error:
                     self.show_error(str(error))
             return self._site[1] if self._site else {"index.html": _NOTHING_YET}

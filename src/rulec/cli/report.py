@@ -8,6 +8,7 @@ import click
 from ..diagnostics import Diagnostic, RulesError
 
 _MOST = 200
+_JOINERS = "\u200c\u200d"  # some scripts and emoji are spelled with these
 
 
 def mistake(message: str, hint: str) -> RulesError:
@@ -16,7 +17,7 @@ def mistake(message: str, hint: str) -> RulesError:
 
 def printable(lines: Iterable[str]) -> str:
     """A rules file may hold characters that would steer the terminal."""
-    return "\n".join("".join(char if char.isprintable() else " " for char in line) for line in lines)
+    return "\n".join("".join(c if c.isprintable() or c in _JOINERS else " " for c in line) for line in lines)
 
 
 def report(diagnostics: Iterable[Diagnostic]) -> None:

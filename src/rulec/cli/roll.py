@@ -1,19 +1,20 @@
 import json
 import random
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..diagnostics import Diagnostic, RulesError
+from ..diagnostics import RulesError
 from ..engine import Engine, RollTrace, RuleError, as_text
 from ..model import Roll, Settings
 from ..words.grammar import working
 from .games import FILE, open_game
-from .output import write_atomically
-from .report import printable, report
-from .values import find_follow_up, find_roll, read_character, read_faces, read_settings, split_words
+from .report import note, printable
+from .saved import changes, editing, read_character, report_leftovers, write_character
+from .values import find_follow_up, find_roll, read_faces, read_settings, split_words
 
 
 @click.command()
@@ -28,7 +29,9 @@ from .values import find_follow_up, find_roll, read_character, read_faces, read_
 @click.option(
     "--then", "follow_ups", multiple=True, metavar="FOLLOWUP", help="Take a follow-up: 'name ask=value'."
 )
-@click.option("--save", is_flag=True, help="Store what the roll changed in the --character file.")
+@click.option(
+    "--save", is_flag=True, help="Store what the roll changed in the --character file, or a new one."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the results and the character as JSON.")
 def command(
     file: Path,
@@ -54,7 +57,7 @@ def command(
     if dice is not None and seed is not None:
         raise click.UsageError("Give --dice or --seed, and not both.")
     engine = open_game(file).engine
-    game, saved = engine.game, read_character(engine, character_file)
+    game = engine.game
     roll = find_roll(game, name)
     settings = read_settings(game, values, {**game.fields, **{slot.name: slot for slot in roll.inputs}})
     overrides = tuple(pair for pair in settings if pair[0].partition(".")[0] in game.fields)
@@ -62,62 +65,54 @@ def command(
     for follow_up, *answers in map(split_words, follow_ups):
         asks = {slot.name: slot for slot in find_follow_up(roll, follow_up).asks}
         steps.append((follow_up, read_settings(game, answers, asks)))
+    faces = None if dice is None else read_faces(dice)
+    target = character_file if save else None
     try:
-        character = engine.character(overrides, saved)
-        before = character.to_dict()
-        made = engine.play(
-            character, roll, steps, None if dice is None else read_faces(dice), random.Random(seed)
-        )
-        after = character.to_dict()
-        if save and character_file:
-            _save(engine, character_file, saved, before["fields"], after["fields"])
+        with editing(target) if target else nullcontext():
+            is_new = target is not None and not target.exists()
+            saved = engine.character().to_dict() if is_new else read_character(engine, character_file)
+            character = engine.character(overrides, saved)
+            before = character.to_dict()
+            made = engine.play(character, roll, steps, faces, random.Random(seed))
+            after = character.to_dict()
+            if target:
+                write_character(target, _to_store(engine, saved, before, after, engine.assigned(made)))
     except RuleError as error:
         raise RulesError(str(error)) from None
-    if leftovers := [f"{key} = {json.dumps(value)[:60]}" for key, value in character.leftovers.items()]:
-        message = f"these rules have no place for {', '.join(leftovers)}"
-        report([Diagnostic(message, None, "It stays in the saved character.", severity="warning")])
+    if is_new:
+        note(f"Wrote a new character to {target}.")
+    report_leftovers(character)
     if as_json:
         told = {"roll": name, "results": made.results, "text": str(made), "dice": made.faces}
         click.echo(json.dumps(told | {"offers": made.offers, "character": after}, indent=2))
         return
     trace = engine.trace(made)
     rows = [*_dice(trace), *_values(engine, roll, made, trace)]
-    rows += [("Changed", change) for change in _changes("", before["fields"], after["fields"])]
+    rows += [("Changed", change) for change in changes(before["fields"], after["fields"])]
     rows += [("On offer", ", ".join(made.offers))] if made.offers else []
     width = max((len(label) for label, _ in rows), default=0)
     click.echo(printable([str(made) or roll.label, *(f"  {label:<{width}}  {text}" for label, text in rows)]))
 
 
-def _save(engine: Engine, path: Path, saved: Any, before: Any, after: Any) -> None:
-    stored = engine.character(saved=saved)
-    kept = stored.to_dict()
-    kept["fields"] = _with_changes(kept["fields"], before, after)
+def _to_store(engine: Engine, saved: Any, before: Any, after: Any, assigned: set[str]) -> Any:
+    """What was stored, plus what the roll did, without the values that were given for this roll alone."""
+
+    def merged(name: str, stored: Any, was: Any, became: Any) -> Any:
+        if name in assigned:
+            return became
+        if isinstance(stored, dict) and isinstance(was, dict) and isinstance(became, dict):
+            parts = {key: (stored.get(key), was.get(key), value) for key, value in became.items()}
+            return {key: merged(f"{name}.{key}".lstrip("."), *values) for key, values in parts.items()}
+        if was == became:
+            return stored
+        return stored + became - was if type(stored) is type(was) is type(became) is int else became
+
+    kept = saved | {"fields": merged("", saved["fields"], before["fields"], after["fields"])}
+    tolerated = engine.character(saved=saved).problems + engine.character(saved=after).problems
     for problem in engine.character(saved=kept).problems:
-        if problem not in stored.problems:
+        if problem not in tolerated:
             raise RuleError(f"Nothing is saved, since without the values given for this roll: {problem}")
-    write_atomically({path.resolve(): json.dumps(kept, indent=2, ensure_ascii=False) + "\n"})
-
-
-def _with_changes(stored: Any, before: Any, after: Any) -> Any:
-    """What was stored, plus what the roll did. A number that was overridden changes by the same amount."""
-    if before == after:
-        return stored
-    if isinstance(after, dict):
-        return {key: _with_changes(stored.get(key), before.get(key), value) for key, value in after.items()}
-    return stored + after - before if type(stored) is type(before) is type(after) is int else after
-
-
-def _changes(name: str, before: Any, after: Any) -> Iterator[str]:
-    """Over the roll and all its follow-ups. A trace has those of the last one alone."""
-    if isinstance(before, list) and len(before) == len(after):
-        before, after = (dict(enumerate(rows, 1)) for rows in (before, after))
-    if isinstance(before, dict):
-        for key in after:
-            yield from _changes(f"{name}.{key}".lstrip("."), before.get(key), after[key])
-    elif isinstance(before, list):
-        yield f"{name}: {len(before)} rows → {len(after)} rows"
-    elif before != after:
-        yield f"{name}: {json.dumps(before, ensure_ascii=False)} → {json.dumps(after, ensure_ascii=False)}"
+    return kept
 
 
 def _dice(trace: RollTrace) -> list[tuple[str, str]]:

@@ -1,24 +1,16 @@
-"""Reads `NAME=VALUE`, dice and saved characters from the command line."""
+"""Reads `NAME=VALUE` and dice from the command line."""
 
-import json
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
-from pathlib import Path
-from typing import Any
 from unicodedata import normalize
 
 from ..codegen.python.runtime.dice import check_dice
 from ..diagnostics import RulesError, closest, listed
-from ..engine import Engine, RuleError
-from ..files import read_text
+from ..engine import RuleError
 from ..model import Dice, Flag, FollowUp, Game, Number, Option, Plain, Roll, Row, Settings, Slot, is_pool
 from .report import mistake
-
-_DEEPEST = 50
-_LONGEST_NUMBER = 100
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> RulesError:
@@ -45,8 +37,10 @@ def find_follow_up(roll: Roll, name: str) -> FollowUp:
 def find_slot(game: Game, key: str, slots: Mapping[str, Slot]) -> Slot:
     """The slot for `name` or `name.entry`."""
     name, dot, entry = key.partition(".")
-    if name in game.lists:
-        raise mistake(f"`{name}` can't be set here", "Give its rows in a file, with --character.")
+    if name in game.lists and name not in slots:
+        raise mistake(
+            f"`{name}` can't be set here", "Give a saved character rows with `rulec character add`."
+        )
     if name in game.rules and name not in slots:
         raise mistake(f"`{name}` can't be set here", "Set the fields that it is worked out from.")
     if name not in slots:
@@ -122,37 +116,3 @@ def read_faces(text: str) -> list[int | str]:
     """Numbers, or the ids of symbols."""
     parts = text.replace(",", " ").split()
     return [part if (number := read_number(part)) is None else number for part in parts]
-
-
-def _no_name_twice(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if found.setdefault(normalize("NFC", key), value) is not value:
-            raise ValueError(f'"{key}" is given twice')
-    return found
-
-
-def _short_number(digits: str) -> int:
-    if len(digits) > _LONGEST_NUMBER:
-        raise ValueError(f"a number has more than {_LONGEST_NUMBER} digits")
-    return int(digits)
-
-
-def read_character(engine: Engine, path: Path | None) -> dict[str, Any] | None:
-    """The saved form, brought up to date."""
-    if path is None:
-        return None
-    text = read_text(path)
-    try:
-        brackets = re.sub(r'"(?:[^"\\]|\\.)*"?|[^][{}]', "", text)
-        if max(accumulate(1 if bracket in "[{" else -1 for bracket in brackets), default=0) > _DEEPEST:
-            raise ValueError(f"it is nested more than {_DEEPEST} levels deep")
-        saved = json.loads(text, object_pairs_hook=_no_name_twice, parse_int=_short_number)
-        return dict(engine.character(saved=saved if isinstance(saved, dict) else {}).to_dict())
-    except json.JSONDecodeError as error:
-        cause, place = error.msg, f"{path}:{error.lineno}:{error.colno}"
-        if not (odd := text[error.pos : error.pos + 1]).isascii():
-            cause = f"it has the character U+{ord(odd):04X} ({odd}), as word processors write it"
-        raise RulesError(f"{place}: this is not a saved character: {cause}") from None
-    except ValueError as error:
-        raise RulesError(f"{path}: {error}") from None

@@ -2,26 +2,44 @@
 
 import gc
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ..diagnostics import Source
 from ..files import Files
 from ..plugins import Plugins
 
 _PAUSE = 0.004
+_PAUSE_WHEN_EMPTY = 0.5  # an editor empties a file before it writes it
 
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
+class _Stamp(NamedTuple):
+    changed: int
+    size: int
+    inode: int
+
+
+def _stamp(path: Path) -> _Stamp | None:
     with suppress(OSError):
         status = path.stat()
-        return status.st_mtime_ns, status.st_size, status.st_ino
+        return _Stamp(status.st_mtime_ns, status.st_size, status.st_ino)
     return None
 
 
-def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, int, int] | None]:
+def _stamps(paths: Iterable[Path]) -> dict[Path, _Stamp | None]:
     return {path: _stamp(path) for path in paths}
+
+
+def _hold_still(stamps: Mapping[Path, _Stamp | None]) -> bool:
+    """An editor may still be writing, or be between two renames."""
+    emptied = any(stamp and not stamp.size for stamp in stamps.values())
+    for _ in range(round(_PAUSE_WHEN_EMPTY / _PAUSE) if emptied else 1):
+        time.sleep(_PAUSE)
+        if stamps != _stamps(stamps):
+            return False
+    return True
 
 
 class _StampedFiles(Files):
@@ -29,11 +47,15 @@ class _StampedFiles(Files):
 
     def __init__(self, plugins: Plugins) -> None:
         super().__init__(plugins)
-        self.stamps: dict[Path, tuple[int, int, int] | None] = {}
+        self.stamps: dict[Path, _Stamp | None] = {}
 
     def open(self, path: Path) -> Source:
         self.stamps.setdefault(path.absolute(), _stamp(path))
         return super().open(path)
+
+    def read_bytes(self, path: Path) -> bytes:
+        self.stamps.setdefault(path.absolute(), _stamp(path))
+        return super().read_bytes(path)
 
 
 def follow(
@@ -52,9 +74,9 @@ def follow(
             run(game)
         ready()
         while True:
-            now = {game: _stamps(stamps) for game, stamps in seen.items()}
             time.sleep(_PAUSE)
-            for game, stamps in now.items():
-                # An editor may still be writing, or be between two renames: wait until the files hold still.
-                if stamps != seen[game] and stamps == _stamps(stamps):
+            for game in games:
+                # A preview's server adds the pictures from its own thread.
+                before = seen[game].copy()
+                if (now := _stamps(before)) != before and _hold_still(now):
                     run(game)

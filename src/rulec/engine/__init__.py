@@ -129,6 +129,12 @@ class Engine:
             vars(changed)[name] = (*rows, *getattr(changed, name)[len(rows) :])
         character._become(changed)
 
+    def changed_row(self, row: Any, columns: Mapping[str, Any]) -> Any:
+        """The same row with other values, for the character's `update`."""
+        changed = row._copy()
+        changed._take(columns, saved=False)
+        return changed
+
     def frozen(self, character: Any) -> Any:
         """The character as a roll finds it. Raises RuleError if it breaks a rule."""
         return character._freeze()
@@ -148,6 +154,11 @@ class Engine:
     def thrown(self, made: Any) -> list[Die]:
         """Every die as it was thrown, in order."""
         return list(made._cup)
+
+    def assigned(self, made: Any) -> set[str]:
+        """The fields and entries, as `name` or `name.entry`, that a roll and its follow-ups have `set`."""
+        places = [place for place, _ in made._draft.assigned if not place.column] if made._draft else []
+        return {f"{place.name}.{place.at}" if place.at else place.name for place in places}
 
     def trace(self, made: Any) -> RollTrace:
         return trace_of(made)

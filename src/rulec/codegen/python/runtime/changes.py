@@ -89,6 +89,8 @@ class CharacterDraft(Generic[DraftOwner]):
         # The character as the roll last left it, and the places that something else had changed by then.
         self.left: DraftOwner = earlier.left if earlier else origin
         self.spoiled: frozenset[StoredPlace] = earlier.spoiled if earlier else frozenset()
+        # What was set, even to the value that it had, with the position of the roll's change that did so.
+        self.assigned: list[tuple[StoredPlace, int | None]] = list(earlier.assigned) if earlier else []
         self.position, self.cost = 0, False
         self.view: CharacterDraft[DraftOwner] | None = (
             None  # what a change reads, if later changes have been made already
@@ -199,6 +201,7 @@ class CharacterDraft(Generic[DraftOwner]):
             return
         self.note(place, verb, has, field.read(field.label, value, saved=False))
         if verb in ("set", "put"):  # that mends a stored value which could not be read
+            self.assigned.append((place, self.position if self.log is self.journal else None))
             holder = self.contents(place.name).rows[at] if place.column else self.character
             holder._aside.pop((name, at.value) if isinstance(at, Option) else (name,), None)
 
@@ -282,6 +285,7 @@ class CharacterDraft(Generic[DraftOwner]):
         self.changed_since()
         self.undone = [edit for edit in self.journal if edit.position in self.redoing]
         self.journal = [edit for edit in self.journal if edit.position not in self.redoing]
+        self.assigned = [pair for pair in self.assigned if pair[1] not in self.redoing]
         added = {edit.place.at: edit.became._LABEL for edit in self.undone if edit.verb == "add"}
         for place in self.spoiled:
             if place.at in added:

@@ -1,0 +1,1 @@
+"""The example games, which `rulec init --from` copies."""
