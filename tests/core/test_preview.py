@@ -146,6 +146,7 @@ def test_the_rulebook_follows_its_pictures_and_keeps_its_place(session, folder):
 
     session.open("rulebook/")
     session.save(("> Note 0.", "> ![The map](map.svg)"))
+    assert "map.svg is left out" in until(session.tab.locator("#rulec-warnings").inner_text)
     session.tab.evaluate("scrollTo({top: 400, behavior: 'instant'})")
     assert [drawn(30), drawn(40)] == [30, 40]
     assert until(lambda: abs(session.tab.evaluate("scrollY") - 400) < 30)

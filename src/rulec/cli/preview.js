@@ -25,16 +25,16 @@ const link = document.createElement("a");
 const bar = document.querySelector("header.bar #theme")?.parentElement;
 [link.href, link.textContent] = bar ? ["/rulebook/", "Rulebook"] : ["/", "Sheet"];
 link.style.cssText = "padding: 6px 12px; border-radius: 6px; background: #26262b; color: #fff; font: 14px system-ui";
-(bar ?? overlay("nav", "top: 14px; right: 12px")).prepend(link);
+(bar ?? overlay("nav", "top: 14px; right: 110px")).prepend(link);
 
 // On the sheet's page the warnings take room of their own, so that they cover no control.
 const AMBER = "background: #fff3cd; color: #3d2e00";
 const header = document.querySelector("header.bar");
 const warnings = header
-  ? add(header, "details", `flex: 1 0 100%; min-width: 0; border-radius: 6px; ${AMBER}`)
+  ? add(header, "details", `order: 9; flex: 1 0 100%; min-width: 0; border-radius: 6px; ${AMBER}`)
   : overlay("details", `inset: auto 0 0; ${AMBER}`);
 const summary = add(warnings, "summary", "padding: 6px 12px; cursor: pointer; font: 600 14px system-ui");
-const warningText = add(warnings, "pre", `${MESSAGE}; padding-top: 0; max-height: 25vh`);
+const warningText = add(warnings, "pre", `${MESSAGE}; padding-top: 0; white-space: pre-wrap; max-height: 25vh`);
 Object.assign(warnings, { id: "rulec-warnings", hidden: true });
 warningText.tabIndex = 0;
 

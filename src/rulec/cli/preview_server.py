@@ -42,7 +42,7 @@ class PreviewServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.build: Build | None = None
         self.page = _NOTHING_YET
-        self.state: dict[str, object] = {"revision": "", "error": "", "warnings": []}
+        self.state: dict[str, Any] = {"revision": "", "error": "", "warnings": []}
         self._site: tuple[Build, dict[str, bytes]] | None = None
         self._site_lock = threading.Lock()
 
@@ -67,6 +67,9 @@ class PreviewServer(ThreadingHTTPServer):
                 try:
                     self._site = build, _site(build.files("markdown"))
                     report(build.assets.warnings)
+                    if self.build is build:
+                        missing = map(str, build.assets.warnings)
+                        self.state = self.state | {"warnings": [*self.state["warnings"], *missing]}
                 except RulesError as error:
                     self.show_error(str(error))
             return self._site[1] if self._site else {"index.html": _NOTHING_YET}
