@@ -113,6 +113,11 @@ CASES = {
         }
         example "E" { roll r showing 3; then again showing 1, 5; expect t == 1 + 5 }
         """,
+    "a follow-up is not refused for what its dice do to a field that the roll's text reads": """
+        field armor: 0..3 = 2
+        roll r { let die = d6; say "{floor(6 / armor)}"; then wear { lose d2 armor } }
+        example "E" { roll r showing 1; then wear showing 2; expect armor == 0 }
+        """,
     "a roll builds on one with an ask that nothing reads": """
         roll check(bonus: 0..3) { ask loud: flag = false; result t = d6 + bonus }
         roll r { use check(2) }

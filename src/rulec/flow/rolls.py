@@ -68,9 +68,9 @@ class Flow:
         later = [step for each in follow_ups for step in all_steps(each.steps)]
         self.assigns = [step for step in later if isinstance(step, Assign)]
         # A value that dice lead to stays one that dice have a say in, however it gets into the roll.
-        seeds: frozenset[str] = frozenset()
+        self.seeds = Chance(store)
         while True:
-            self._chance = Chance(store, seeds)
+            self._chance = self.seeds
             self.lines = self._roll_lines(steps, (), False)
             self.lets = {line.step.name: line for line in all_lines(self.lines) if isinstance(line.step, Let)}
             self.values = {
@@ -79,9 +79,11 @@ class Flow:
             self.joiner = Joiner(store.rules, self.values)
             self.chance = self._chance
             self.later = {each.name: FollowUpFlow(self, each) for each in follow_ups}
-            if (more := seeds.union(*(walk.set_by_dice for walk in self.later.values()))) == seeds:
+            names = self.seeds.names.union(*(walk.set_by_dice for walk in self.later.values()))
+            spots = self.seeds.spots.union(*(walk.end.spots for walk in self.later.values()))
+            if (names, spots) == (self.seeds.names, self.seeds.spots):
                 break
-            seeds = more
+            self.seeds = Chance(store, names, spots)
 
     def _roll_lines(self, steps: Iterable[Step], within: tuple[Line, ...], guarded: bool) -> list[Line]:
         lines = []

@@ -96,6 +96,7 @@ class Plan:
                 isinstance(s, AddDice) or (isinstance(s, Assign) and s.target.name in base.types)
                 for s in steps
             )
+            and flow.seeds.spots == base.flow.seeds.spots
             and flow.chance.names & base.types.keys() == base.flow.chance.names
             and not any(
                 line.is_random for line in all_lines(self.before) if isinstance(line.step, CharacterChange)
