@@ -207,13 +207,13 @@ class Reading:
                 found.add(name)
         return found
 
-    def home(self, name, fixed=()):
+    def home(self, name):
         """Law 3: the name that dice join when they are added to this one."""
         line = self.definitions[name]
-        sources = {None} if name in fixed else picked_from(self.game, line.step.value)
+        sources = picked_from(self.game, line.step.value)
         if len(sources) > 1 or None in sources:
             return name
-        return self.home(line.names[next(iter(sources))], fixed)
+        return self.home(line.names[next(iter(sources))])
 
     def _held(self, expr):
         """The locals whose dice an expression can hold."""
@@ -270,7 +270,7 @@ class Reading:
                 case Assign(target):
                     found.add(names[target.name])
                 case AddDice(_, pool):
-                    found.add(self.home(names[pool.name], fixed))
+                    found.add(self.home(names[pool.name]))
                 case Reroll(None):
                     lets = [line for line in self.definitions.values() if isinstance(line.step, Let)]
                     found |= {line.name for line in lets if line.step.value.throws} | {"(all)"}

@@ -12,12 +12,14 @@ function editForOracle(hero, path, value) {
 export function playForOracle({ Character, RuleError }, events) {
   const hero = new Character();
   let latest = null;
+  let state = 1234567 * events.length;
+  const rng = () => (state = (state * 48271) % 2147483647) / 2147483647;
   return events.map((event) => {
     const seen = { refused: null };
     try {
       if (event.do === "edit") editForOracle(hero, event.path, event.value);
       else {
-        const answers = event.dice ? { ...event.answers, dice: event.dice } : event.answers;
+        const answers = event.dice ? { ...event.answers, dice: event.dice } : { ...event.answers, rng };
         const made = (event.do === "roll" ? hero : latest)[event.name](answers);
         Object.assign(seen, { results: made.results, text: String(made) });
         if (event.name !== "act") latest = made;

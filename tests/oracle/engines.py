@@ -1,6 +1,7 @@
 """Runs plays on the modules that rulec ships. Each engine takes (Build, plays) pairs."""
 
 import json
+import random
 import shutil
 import subprocess
 import sys
@@ -30,7 +31,7 @@ def _edit(hero, path, value):
 
 
 def _play(module, events):
-    hero, latest = module.Character(), None
+    hero, latest, rng = module.Character(), None, random.Random(len(events))
     for event in events:
         seen = {"refused": None}
         try:
@@ -39,7 +40,7 @@ def _play(module, events):
                     _edit(hero, event["path"], event["value"])
                 else:
                     attempt = getattr(hero if event["do"] == "roll" else latest, event["name"])
-                    made = attempt(**event["answers"], dice=event["dice"])
+                    made = attempt(**event["answers"], dice=event["dice"], rng=rng)
                     seen |= {"results": made.results, "text": str(made)}
                     latest = latest if event["name"] == "act" else made
             except module.RuleError as error:

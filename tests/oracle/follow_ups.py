@@ -159,7 +159,7 @@ class FollowingUp:
             case Assign(target, value):
                 name = self.names[target.name]
                 if self.reading.is_pool(name):
-                    made.fixed[name] = view(value)
+                    made.fixed[name] = (view(value),)
                 else:
                     made.fixed[name] = made.values[name] = reader(value, site)
                 made.chancy.discard(name)
@@ -168,8 +168,10 @@ class FollowingUp:
                 if not self.reading.is_pool(name):
                     return
             case AddDice(dice, pool):
-                name = self.reading.home(self.names[pool.name], made.fixed)
-                made.bought[name] = (*made.bought.get(name, ()), view(dice))
+                name = self.reading.home(self.names[pool.name])
+                made.bought[name] = (*made.bought.get(name, ()), bought := view(dice))
+                for each in made.fixed.keys() & {name, self.names[pool.name]}:
+                    made.fixed[each] += (bought,)
             case Reroll(None):
                 self.worked |= bool(tabletop.in_play())
                 tabletop.pick_up(tabletop.in_play())
@@ -320,7 +322,10 @@ class FollowingUp:
         return made
 
     def _left(self):
-        """What a follow-up that redoes the roll changes is not something else, in the sense of law 7."""
+        """What a follow-up that redoes the roll changes is not something else, in the sense of law 7.
+
+        A place that something else had changed by then stays changed.
+        """
         left = dict(self.made.left)
         for cell, value in self.cells.items():
             found = self.found.get(cell)
@@ -328,6 +333,6 @@ class FollowingUp:
                 stayed = [row for row in left[cell] if row in value or row not in found]
                 rows = (*stayed, *(row for row in value if row not in found))
                 left[cell] = value if found == left[cell] else rows
-            elif found == left.get(cell):
-                left[cell] = value
+            else:
+                left[cell] = value if found == left.get(cell) else None
         return left

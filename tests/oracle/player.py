@@ -28,7 +28,7 @@ class Player:
 
     def __init__(self, rules):
         self.rules, self.game, self.cells, self.open = rules, rules.game, rules.new_character, None
-        self.doubts = False  # whether dice have a say in every name that a follow-up can set
+        self.doubts = False  # whether dice have a say in all that a follow-up can change
         self._offers = (
             None,
             {},

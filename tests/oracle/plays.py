@@ -81,7 +81,7 @@ def _events(player, rng):
 
 
 def is_in_doubt(player, event):
-    """The laws leave open whether dice have a say in a name just because a follow-up can set it from dice."""
+    """The laws leave open whether dice have a say in a name or a field that a follow-up can change."""
     if event["do"] == "edit" or event["name"] == "act":
         return False
     other = copy(player)

@@ -106,7 +106,7 @@ class Made:
     """A roll as it stands.
 
     `values` holds its inputs and lets, and `chancy` names those that dice have a say in. `fixed` holds what
-    follow-ups have set, and `bought` what they have added; there a pool is a function of the tabletop.
+    follow-ups have set, and `bought` what they have added; there a pool is some functions of the tabletop.
     `journal` tells what its changes did, and `left` how it left the character.
     """
 
@@ -153,7 +153,9 @@ class Made:
             return tuple(die for view in self.bought.get(line.name, ()) for die in view(self.tabletop))
 
         own = reader(line.step.value, line, bought if line.name in self.bought else None) if counts else ()
-        return self.fixed[line.name](self.tabletop) + bought() if line.name in self.fixed else own
+        if line.name in self.fixed:
+            return tuple(die for view in self.fixed[line.name] for die in view(self.tabletop))
+        return own
 
     def _let(self, line, reader, counts):
         let, name = line.step, line.name
@@ -226,7 +228,8 @@ class Made:
 
     def _lines_that_count(self, kind):
         """Each line that has such a step, with its position and its reader."""
-        chancy_fields = set()
+        later = [effect for effects in self.reading.own_effects.values() for effect in effects]
+        chancy_fields = {("field", at[0]) for effect in later for at in effect.writes if self.doubts}
         for at, line in enumerate(self.reading.lines):
             effects = [effect for owner, effect in self.reading.effects if owner is line]
             wanted = self.announces(line) or any(isinstance(step, kind) for step in all_steps([line.step]))

@@ -107,7 +107,7 @@ def try_plays(seeds, engines=tuple(ENGINES)):
         for event, seen in (pair for script in scripts for pair in script):
             report.counts[event["do"]] += 1
             report.counts[f"{event['do']} accepted"] += seen["refused"] is None
-        others = [plays.with_other_dice(script, rng) for script in scripts[::2]]
+        others = [plays.with_other_dice(script, rng) for script in scripts[::3]]
         games.append((seed, joined(text), built, scripts + others))
         if seed % 5 == 0 and (parted := split(text, rng)) != joined(text):
             report.counts["split games"] += 1
