@@ -54,6 +54,8 @@ class _Writer:
                 return self.names.table(table)
             case Row(name):
                 return self.names.row(name)
+            case Group(_, columns):
+                return "{ " + "; ".join(f"{name}: number" for name, _ in columns) + " }"
             case Collection(item):
                 return (
                     f"readonly ({self.type(item)})[]"
@@ -65,7 +67,6 @@ class _Writer:
         plain = {
             Flag: "boolean",
             Die: "Die",
-            Group: "{ face: number; size: number }",
             Range: "[number, number][]",
         }
         return plain.get(type.__class__, "string")

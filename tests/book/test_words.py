@@ -53,6 +53,12 @@ IDIOMS = {
     "new face to it, up to 1 extra throw for any one die.",
     "reroll(2d6, on: 1)": "Throw 2d6. Reroll each die that shows 1 once, and keep its new face.",
     "without(pool, highest(pool))": "Take the pool apart from the highest die in the pool.",
+    "count(pairs(pool, 2d6) where left > right)": "Count the pairs (highest with highest) of the pool "
+    "(left) and 2d6 (right) that have a left of more than that pair’s right.",
+    "compare(pool, 2d6)": "Take 1 for a win, −1 for a loss or 0 for a tie of the pool against 2d6, by the "
+    "highest and then the next.",
+    "reroll(2d6, on: 1, limit: 5)": "Throw 2d6. Reroll each die that shows 1 until it shows something else, "
+    "up to 5 times for any one die.",
     "cancel(pool, highest(pool))": "Take the pool, less one equal die for each die in the highest die in "
     "the pool.",
     "nth(highest(pool, 3), 2)": "Take the second highest die in the pool.",

@@ -14,7 +14,7 @@ CASES = [
     ('value x = "abc', '"', "no closing quote", "one line"),
     ("value x = if 1 = 2 then 1 else 0", "=", "doesn't compare", "`==`"),
     ("value x = if true then 1", "", "no `else`", "else 0"),
-    ("roll r { result x = 4d6kh3 }", "d6kh3", "no kind of dice", "highest(4d6, 3)"),
+    ("roll r { result x = 4d6r1 }", "d6r1", "no kind of dice", "`reroll(…)`"),
     ("field n: 0..3\nroll r { result x = n d6 }", "d6", "apart from its die", "(n)d6"),
     ("field level: 0..3\nvalue x = levl", "levl", "nothing is called", "Did you mean `level`"),
     ("field level: 0..9\nvalue x = level / 2", "level / 2", "half of 5 is 2.5", "`floor(…)`"),

@@ -174,6 +174,8 @@ class Writer:
             f"«explode({inner}, on: {self.pick('1', '2..3' if self.small else '3..4')}, limit: {limit})»",
             f"«compound({inner}, limit: {limit})»",
             f"«reroll({inner}, on: {self.pick('1', '1..2')})»",
+            f"«reroll({inner}, on: 1, limit: 2)»",
+            not self.small and f"«3d4{self.pick('kh2', 'dh', '!!k', '!kl2')}»",
             lambda: f"«({inner} + {self.throw()})»",
             self.chance(0.4) and f"«join(d2 for {self.fresh('each')} in {inner})»",
             not self.small and f"«open({self.digit(1, 2)})»",
@@ -200,6 +202,8 @@ class Writer:
             f"tally({dice})",
             f"sum(highest(sets({dice})).size)",
             f"sum(highest({dice}).sides)",
+            lambda: f"count(pairs({dice}, {self.some_dice()}) where left > right)",
+            lambda: f"compare({dice}, {self.pick(self.some_dice, '[3, 2]')})",
             symbols and f"sum({symbols}.stars)",
         )
 

@@ -32,6 +32,11 @@ class Group(NamedTuple):
     face: int
 
 
+class Pair(NamedTuple):
+    left: int
+    right: int
+
+
 PICKING = ("take", "nth", "without", "cancel", "checked")
 THROWING = ("throw", "explode", "compound", "reroll")
 COMPARISONS = {
@@ -69,6 +74,18 @@ def runs(pool):
     return tuple(found)
 
 
+def pairs(a, b):
+    a, b = (sorted(getattr(item, "face", item) for item in items) for items in (a, b))
+    return tuple(Pair(a.pop(), b.pop()) for _ in range(min(len(a), len(b))))
+
+
+def compare(a, b):
+    for left, right in (*pairs(a, b), (len(a), len(b))):
+        if left != right:
+            return 1 if left > right else -1
+    return 0
+
+
 PLAIN = {
     "add": lambda *numbers: sum(numbers),
     "subtract": operator.sub,
@@ -99,6 +116,8 @@ PLAIN = {
     "nth": lambda items, place: items[place - 1 : place] if place > 0 else (),
     "sets": lambda pool: tuple(Group(n, face) for face, n in sorted(Counter(d.face for d in pool).items())),
     "runs": runs,
+    "pairs": pairs,
+    "compare": compare,
     "lookup": operator.getitem,
     "dice_count": lambda dice: int(dice.split("d")[0] or 1),
     "dice_sides": lambda dice: int(dice.split("d")[1]),
@@ -247,7 +266,7 @@ class Reader:
         match subject:
             case Die() if name == "sides":
                 return len(subject.faces)
-            case Die() | Group():
+            case Die() | Group() | Pair():
                 return getattr(subject, name)
             case Row(rows, serial):
                 return self.zero(type) if serial is None else self.cells[rows, subject, name]
@@ -322,12 +341,12 @@ class Reader:
             elif table:
                 faces = tuple(self.game.tables[table].ids.index(face) + 1 for face in faces)
             return self.tabletop.throw(site, first, faces, table)
-        on = others[-1] if expr.op == "reroll" or len(others) == 2 else None
+        on = others[1] if len(others) == 2 else None
 
         def triggers(die):
             return die.face == max(die.faces) if on is None else any(a <= die.face <= b for a, b in on)
 
-        return self.tabletop.treat(expr.op, site, first, 1 if expr.op == "reroll" else others[0], triggers)
+        return self.tabletop.treat(expr.op, site, first, others[0], triggers)
 
     def show(self, value, type):
         match type:

@@ -38,8 +38,8 @@ def describe(type: Type) -> str:
             return f"a row of `{name}`"
         case Die():
             return "a thrown die"
-        case Group():
-            return "a set or run"
+        case Group(noun):
+            return "a set or run" if noun == "group" else f"a {noun}"
         case Collection(Die()):
             return "a pool of dice"
         case Collection(item):

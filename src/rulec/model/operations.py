@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from .types import Collection, Die, Group, Number, Type, maybe_empty
 
-PoolOp: TypeAlias = Literal["sets", "runs", "cancel"]  # see POOL_FUNCTIONS
+PoolOp: TypeAlias = Literal["sets", "runs", "cancel", "pairs", "compare"]  # see POOL_FUNCTIONS
 Op: TypeAlias = Literal[
     # Numbers. An operand may be a fraction; its type tells.
     "add", "subtract", "multiply", "negate", "abs", "min", "max", "floor", "ceil",
@@ -43,8 +43,7 @@ Op: TypeAlias = Literal[
     "dice_count", "dice_sides",  # ("2d6")
     # Throwing. Each refuses past limits.DICE in one roll.
     "throw",  # (count, faces): faces is a number of sides, or a collection of numbers or of options
-    "explode", "compound",  # (pool, limit[, on]): wave by wave; without `on`, each die's top face
-    "reroll",  # (pool, on)
+    "explode", "compound", "reroll",  # (pool, limit[, on]): wave by wave; without `on`, each die's top face
     # Text
     "text",  # (texts…): joined; refuses past limits.TEXT
     "show",  # (x): a number, "yes" or "no", a label, a row's title, a face, or such items with ", " between
@@ -58,7 +57,8 @@ class PoolFunction:
     """A function of pools. With a line here, each runtime needs only its `NAME_of`.
 
     `type` gives the type and range of its value from those of its pools, and `words` has a place for each.
-    If it `picks`, its value is some of the dice of its first pool.
+    If it `picks`, its value is some of the dice of its first pool. If it takes `numbers`, a collection
+    of whole numbers can stand for a pool.
     """
 
     pools: tuple[str, ...]
@@ -66,11 +66,23 @@ class PoolFunction:
     type: Callable[..., Type]
     words: str = ""
     picks: bool = False
+    numbers: bool = False
+
+
+def _face(pool: Collection) -> Number:
+    face = pool.item.face if isinstance(pool.item, Die) else pool.item
+    assert isinstance(face, Number)
+    return face
 
 
 def _groups(pool: Collection) -> Type:
-    assert isinstance(pool.item, Die)
-    return Collection(Group(pool.item.face, Number(1, max(1, pool.most))), min(1, pool.fewest), pool.most)
+    group = Group("group", (("face", _face(pool)), ("size", Number(1, max(1, pool.most)))))
+    return Collection(group, min(1, pool.fewest), pool.most)
+
+
+def _pairs(a: Collection, b: Collection) -> Type:
+    pair = Group("pair", (("left", _face(a)), ("right", _face(b))))
+    return Collection(pair, min(a.fewest, b.fewest), min(a.most, b.most))
 
 
 POOL_FUNCTIONS: dict[str, PoolFunction] = {
@@ -86,6 +98,20 @@ POOL_FUNCTIONS: dict[str, PoolFunction] = {
         lambda a, b: maybe_empty(a),
         "{0}, less one equal die for each die in {1}",
         picks=True,
+    ),
+    "pairs": PoolFunction(
+        ("a", "b"),
+        "The highest of a with the highest of b, and so on down: `left` and `right`. Odd ones are left out.",
+        _pairs,
+        "the pairs (highest with highest) of {0} (left) and {1} (right)",
+        numbers=True,
+    ),
+    "compare": PoolFunction(
+        ("a", "b"),
+        "1 if a wins, -1 if b does, or else 0: by the highest die, then the next. Any die beats none.",
+        lambda a, b: Number(-1, 1),
+        "1 for a win, −1 for a loss or 0 for a tie of {0} against {1}, by the highest and then the next",
+        numbers=True,
     ),
 }
 

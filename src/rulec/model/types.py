@@ -75,10 +75,10 @@ class Die(Type):
 
 @dataclass(frozen=True)
 class Group(Type):
-    """A set of equal faces, or a run. Its columns are `size` and `face` (for a run, the top one)."""
+    """Numbers that belong together, such as the `face` and `size` of a set. Python calls it `Dice{Noun}`."""
 
-    face: Number
-    size: Number
+    noun: str
+    columns: tuple[tuple[str, Number], ...]
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """What to tell a designer about a word that can't stand where it does."""
 
+import re
 from unicodedata import name as character_name
 
 from ..diagnostics import Diagnostic, closest, listed
 from .grammar import keywords, literals
+from .notation import shorthand
 from .tree import Word
 
 _DESCRIPTIONS = {
@@ -14,6 +16,7 @@ _DESCRIPTIONS = {
     "_END": "the end of the line",
 }
 _OPERATORS = {"+", "-", "*", "/", "mod", "and", "or", "not", "in", "where", "..", ".", "[", "("}
+_OPEN_BAND = re.compile(r"(?P<before>[<>]=?|[≤≥])? *(?P<end>-?[0-9]{1,15})(?(before)|(?P<after>[-+]))(?= *:)")
 _SIGNS = {
     '"': 'A text starts and ends with `"`, on one line.',
     "“": 'A text starts and ends with `"`, on one line.',
@@ -23,7 +26,7 @@ _SIGNS = {
     "’": 'Put a text in double quotes: "like this".',
     "%": "Write `mod` for a remainder, and `d100` for percentile dice.",
     "&": "Write `and`.",
-    "!": 'Write `not`, `!=` for "is not", or `explode(3d6)` for exploding dice.',
+    "!": 'Write `not`, `!=` for "is not", or `3d6!` and `explode(pool, on: 5..6)` to explode dice.',
     "^": "There are no powers: multiply, or use a table.",
     "\0": "The file seems to be saved as UTF-16. Save it as UTF-8.",
 }
@@ -54,6 +57,8 @@ def explain(words: list[Word], at: int, first: int, expected: set[str]) -> Diagn
     """`words[at]` doesn't fit the statement that starts at `first`; any of `expected` would have."""
     found, statement = words[at], words[first:at]
     spelled = sorted(text for text, terminal in literals().items() if terminal in expected and text != ";")
+    if slip := _band_slip(found, statement):
+        return slip
     if found.type == "UNKNOWN":
         if found in '"“':
             return Diagnostic("this text has no closing quote", found.span, _SIGNS[found])
@@ -85,6 +90,45 @@ def explain(words: list[Word], at: int, first: int, expected: set[str]) -> Diagn
     return Diagnostic(misplaced.get(found.type, f"`{found[:40]}` can't stand here"), found.span, hint)
 
 
+def _band_slip(found: Word, statement: list[Word]) -> Diagnostic | None:
+    """`10+:` and `<=6:`"""
+    first = statement[0] if statement else found
+    band = _OPEN_BAND.match(first.span.source.text, first.span.start)
+    if not band or found.span.start > band.end():
+        return None
+    sign, end = band["before"] or band["after"], int(band["end"])
+    meant = {"<": f"..{end - 1}", ">": f"{end + 1}.."}.get(sign, f"..{end}" if sign in "<=≤-" else f"{end}..")
+    span = first.span._replace(end=band.end())
+    return Diagnostic("a band is a number or a range", span, f"Write `{meant}`.", meant)
+
+
+def _notation_slip(found: Word, statement: list[Word]) -> Diagnostic | None:
+    """Dice as other programs write them."""
+    last = statement[-1] if statement else found
+    if last == "output" and len(statement) <= 1:
+        hint = "Leave it out for `rulec odds -e`. In a roll, write `result total = …`."
+        return Diagnostic("`output` is not needed", last.span, hint)
+    if found.span.start != last.span.end or found.type not in ("NAME", "DICE", "DICE_OF"):
+        return None
+    if last.type == "NUMBER" and found[0] in "dD":
+        both = last.span._replace(end=found.span.end)
+        if "." in last:
+            hint = f"To multiply what they show, write `floor({found} * {last})`."
+            return Diagnostic("a number of dice is a whole number", both, hint)
+        if times := re.fullmatch(r"(?i)(d[0-9]+)x([0-9]+)", found):
+            meant = f"{last}{times[1]} * {times[2]}"
+            return Diagnostic("`x` doesn't multiply", both, f"Write `{meant}`.", meant)
+        hint = (
+            "Dice can end with `kh3`, `kl1`, `dl1`, `dh1`, `!` or `!!`. "
+            "For the rest there are `reroll(…)`, `count(… where …)` and `2d(sides)`."
+        )
+        return Diagnostic(f"`{last}{found}` is no kind of dice", found.span, hint)
+    if last == ")" and shorthand(f"d6{found}"):
+        hint = "Write `highest(2d(sides), 1)` or `lowest(…)`."
+        return Diagnostic(f"`{found}` can only follow dice such as `4d6`", found.span, hint)
+    return None
+
+
 def _known_slip(found: Word, statement: list[Word], expected: set[str], following: Word) -> Diagnostic | None:
     last = statement[-1] if statement else found
     if found == "=" and "COMPARE" in expected:
@@ -95,15 +139,13 @@ def _known_slip(found: Word, statement: list[Word], expected: set[str], followin
         return Diagnostic(
             "two comparisons in a row", found.span, "Join them with `and`, or write `x in 3..5`."
         )
+    if slip := _notation_slip(found, statement):
+        return slip
     if found.type == "DICE" and statement and last.type in ("NAME", "NUMBER") and "PLUS" in expected:
         hint = f"Write `({last}){found}`." if last.type == "NAME" else f"Write `{last}{found}`."
         return Diagnostic("the number of dice is apart from its die", found.span, hint)
     if found.type == "DICE" and "NAME" in expected:
         return Diagnostic(f"`{found}` means dice, so it can't be a name", found.span, "Choose a longer name.")
-    joined = last.type == "NUMBER" and found.span.start == last.span.end
-    if joined and found.type == "NAME" and found[0] in "dD":
-        hint = "Write `highest(4d6, 3)` to keep dice, and `2d(sides)` for a size that is worked out."
-        return Diagnostic(f"`{last}{found}` is no kind of dice", found.span, hint)
     if found == "if" and "SAY" in expected:
         hint = 'End each line with `when`, as in `say "Hit" when total > 10`.'
         return Diagnostic("a line can't start with `if`", found.span, hint)

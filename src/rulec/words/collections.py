@@ -35,6 +35,8 @@ def members(teller: Teller, expr: Expr, one: bool = False) -> str:
             return f"{'set' if one else 'sets'} of equal faces in {teller.part(pool)}"
         case Apply(_, "runs", (pool,)):
             return f"{'run' if one else 'runs'} of consecutive faces in {teller.part(pool)}"
+        case Apply(_, "pairs", (a, b)):
+            return f"{noun} (highest with highest) of {teller.part(a)} (left) and {teller.part(b)} (right)"
         case Apply(_, "numbers", (low, high)):
             return f"{noun} {teller.next_letter()} from {teller.part(low)} to {teller.part(high)}"
         case Field(_, name) | Apply(_, "take", (Apply(_, "values", (Field(_, name),)), _)):

@@ -89,10 +89,12 @@ def faces_among(teller: Teller, faces: Expr) -> str:
 
 def thrown_again(teller: Teller, expr: Apply) -> str:
     """What `explode`, `compound` or `reroll` has you do with a pool."""
-    if expr.op == "reroll":
-        shows = faces_among(teller, expr.arguments[1])
-        return f"reroll each die that shows {shows} once, and keep its new face"
     _, limit, *on = expr.arguments
+    if expr.op == "reroll":
+        each = f"reroll each die that shows {faces_among(teller, on[0])}"
+        if fixed(limit) == 1:
+            return f"{each} once, and keep its new face"
+        return f"{each} until it shows something else, up to {teller.part(limit)} times for any one die"
     shows = f"whenever a die shows {faces_among(teller, on[0]) if on else 'its top face'}"
     most = f"up to {teller.part(limit)} extra {'throw' if fixed(limit) == 1 else 'throws'} for any one die"
     if expr.op == "explode":

@@ -141,8 +141,8 @@ class Teller(ABC):
         match type:
             case Die():
                 return "die"
-            case Group():
-                return "group"
+            case Group(noun):
+                return noun
             case Option(table):
                 return singular(self.within(self.game.tables[table].label))
             case Row(name):

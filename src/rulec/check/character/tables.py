@@ -27,6 +27,7 @@ from ...model import (
 )
 from ...syntax import Node, Word, ast
 from ...syntax.cells import cells, plain_text
+from ...syntax.notation import is_plain_dice
 from ...syntax.scanner import scan
 from ...syntax.tree import word
 from ..context import Context, Declaration, MistakeError, fail, fail_unknown, unique
@@ -55,7 +56,7 @@ def _squeezed(cell: str) -> str:
 def _names(cell: Word) -> list[Word] | None:
     """The names in `a, b, c`."""
     words = scan(cell.span.source, cell.span.start, cell.span.end)
-    if all(w.type in ("NAME", "DICE") for w in words[::2]) and all(w == "," for w in words[1::2]):
+    if all(w.type == "NAME" or is_plain_dice(w) for w in words[::2]) and all(w == "," for w in words[1::2]):
         return words[::2]
     return None
 

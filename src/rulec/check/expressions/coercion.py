@@ -174,8 +174,8 @@ def unify(one: Type, other: Type) -> Type | None:
             return hull(a, b)
         case Die() as c, Die() as d if c.table == d.table:
             return Die(hull(c.face, d.face), hull(c.sides, d.sides), c.table)
-        case Group() as e, Group() as f:
-            return Group(hull(e.face, f.face), hull(e.size, f.size))
+        case Group() as e, Group() as f if e.noun == f.noun:
+            return Group(e.noun, tuple((name, hull(own, dict(f.columns)[name])) for name, own in e.columns))
         case Collection() as g, Collection() as h if item := unify(g.item, h.item):
             return Collection(item, min(g.fewest, h.fewest), max(g.most, h.most))
         case Indexed() as i, Indexed() as j if i.table == j.table and (item := unify(i.item, j.item)):

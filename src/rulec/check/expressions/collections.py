@@ -172,8 +172,8 @@ def ranked(call: ast.Call, arguments: list[ast.Expression], by: ast.Expression |
     inner = scope.over(item).without_dice("`by`")
     if by:
         keys = [_key(scope.context, inner.check(key), key) for key in listed_items(by)]
-    elif isinstance(item.type, Group):
-        keys = [Column(item.type.size, item, "size"), Column(item.type.face, item, "face")]
+    elif isinstance(item.type, Group) and "size" in (columns := dict(item.type.columns)):
+        keys = [Column(columns[key], item, key) for key in ("size", "face")]
     elif isinstance(item.type, Number | Option) or (isinstance(item.type, Die) and not item.type.table):
         keys = [_key(scope.context, item, arguments[0])]
     else:

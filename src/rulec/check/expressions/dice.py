@@ -1,11 +1,13 @@
 """Dice as they are written, and the functions that throw more of them."""
 
+import re
 from dataclasses import replace
 from itertools import product
 
 from ... import limits
 from ...model import DICE, Apply, Collection, Constant, Dice, Die, Expr, Number, Op, Option, Range, Type
 from ...syntax import Node, Word, ast
+from ...syntax.notation import Shorthand, shorthand, spelled_out
 from ...syntax.tree import word
 from ..context import Scope, fail
 from .arithmetic import binary, bounds, number
@@ -34,7 +36,11 @@ def _digits(digits: str, at: Word) -> int:
 
 def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
     brackets, written, of = node.count, node.written, node.faces
+    if short := shorthand(written):
+        return _check_shorthand(node, short, scope)
     before, _, after = written.lower().replace("%", "100").partition("d")
+    if not (after or of):
+        after = "6"  # `3D`
     if brackets and before:
         fail(node, "these dice have two counts", f"Multiply them: `({before} * …)d{after}`.")
     if (
@@ -87,6 +93,17 @@ def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
     if not (isinstance(faces.type, Collection) and isinstance(faces.type.item, Number)):
         faces = as_whole(faces, of)
     return throw(count, faces, node)
+
+
+def _check_shorthand(node: ast.Dice, short: Shorthand, scope: Scope) -> Expr:
+    dice = node.span.text.removesuffix(node.written) + short.dice
+    if re.match("[<>]", node.span.source.text[node.span.end :]) and node.written.endswith("!"):
+        hint = f"Write `explode({dice}, on: 5..)` to say which faces explode, or `sum({node.span.text}) > 5`."
+        fail(node, "this could test the total, or say which faces explode", hint)
+    if short.pick.startswith("d") and (short.marks == "!" or (node.count and scope.check(node.count).throws)):
+        hint = "Say how many to keep, or name the dice and write `without(pool, lowest(pool))`."
+        fail(node, "how many dice there are to drop from depends on a throw", hint)
+    return scope.check(spelled_out(node, short))
 
 
 def _listed_faces(node: ast.Sequence, scope: Scope) -> Expr:
@@ -154,18 +171,16 @@ def throw_more(
     if "on" in named:
         forbid_minus(named["on"])
         on = (as_range(scope.without_dice("`on`").check(named["on"]), named["on"]),)
-    if op == "reroll":
-        if not on:
-            fail(call, "`reroll` needs to know which faces", f"Write `reroll({subject.span.text}, on: 1)`.")
-        return Apply(type, op, (pool, *on))
-    limit: Expr = number(20)
+    if op == "reroll" and not on:
+        fail(call, "`reroll` needs to know which faces", f"Write `reroll({subject.span.text}, on: 1)`.")
+    limit: Expr = number(1 if op == "reroll" else 20)
     if "limit" in named:
         given = scope.without_dice("`limit`").check(named["limit"])
         limit = fit(context, given, Number(0, limits.EXPLOSIONS), named["limit"], "The limit")
     throws = bounds(limit).high + 1
     if op == "explode":
         type = replace(type, most=min(type.most * throws, max(type.most, limits.DICE)))
-    else:
+    elif op == "compound":
         low, high = min(die.face.low, die.face.low * throws), max(die.face.high, die.face.high * throws)
         type = replace(type, item=replace(die, face=Number(max(low, ANY_FACE.low), min(high, ANY_FACE.high))))
     return Apply(type, op, (pool, limit, *on))

@@ -11,6 +11,7 @@ from ...model import (
     POOL_FUNCTIONS,
     Apply,
     Collection,
+    Dice,
     Die,
     Expr,
     Flag,
@@ -24,6 +25,7 @@ from ...model import (
     Type,
     Where,
 )
+from ...model.operations import PoolFunction
 from ...syntax import Node, Word, ast
 from ..context import MistakeError, Scope, fail, fail_unknown
 from ..words import describe, in_words, number_in_words
@@ -65,7 +67,11 @@ FUNCTIONS = {
     "compound": Function(
         "compound(pool, on: 10, limit: 3)", "Such faces add to the die.", named=("on", "limit")
     ),
-    "reroll": Function("reroll(pool, on: 1..2)", "Such dice are thrown once more.", named=("on",)),
+    "reroll": Function(
+        "reroll(pool, on: 1..2, limit: 1)",
+        "Such dice are thrown again, up to `limit` times.",
+        named=("on", "limit"),
+    ),
     "floor": Function("floor(x)", "Rounds down."),
     "ceil": Function("ceil(x)", "Rounds up."),
     "round": Function("round(x)", "Rounds to the nearest whole number, and halves upward."),
@@ -239,16 +245,27 @@ def _call_function(node: ast.Call, scope: Scope, expected: Type | None) -> Expr:
             return position(context, subject)
         return Apply(subject.type, op, (subject, whole(given[1], scope)))
     if of_pools := POOL_FUNCTIONS.get(name):
-        pools = [as_pool(context, scope.check(each) if each is not at else subject, each) for each in given]
-        for (pool, type, _), each in zip(pools, given, strict=True):
-            if not unify(pools[0][1], type):
-                mismatch(pool, describe(pools[0][1]), each)
-        return Apply(of_pools.type(*(type for _, type, _ in pools)), op, tuple(pool for pool, _, _ in pools))
+        values = [subject, *map(scope.check, given[1:])]
+        pools = [_operand(of_pools, value, each, scope) for value, each in zip(values, given, strict=True)]
+        for pool, each in zip(pools, given, strict=True):
+            if not (of_pools.numbers or unify(pools[0].type, pool.type)):
+                mismatch(pool, describe(pools[0].type), each)
+        return Apply(of_pools.type(*(pool.type for pool in pools)), op, tuple(pools))
     if name == "sum" and isinstance(subject.type, Number):
         return subject
     if name == "sum":
         return summed(items_of(context, subject, at)[0], at)
     return _of_collection(node, given, *as_collection(context, subject, at), scope)
+
+
+def _operand(function: PoolFunction, value: Expr, at: Node, scope: Scope) -> Expr:
+    if not function.numbers or isinstance(value.type, Dice):
+        return as_pool(scope.context, value, at)[0]
+    items, type = items_of(scope.context, value, at)
+    match type.item:
+        case Die(_, _, None) | Number(_, _, 1):
+            return items
+    mismatch(items, "a pool of numbered dice, or some whole numbers,", at)
 
 
 def _of_collection(

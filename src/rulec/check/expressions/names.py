@@ -28,6 +28,7 @@ from ...model import (
     is_pool,
 )
 from ...syntax import Node, Word, ast
+from ...syntax.notation import shorthand
 from ..context import Context, MistakeError, Scope, fail, fail_unknown
 from ..words import describe
 from .arithmetic import bounds, test
@@ -50,7 +51,9 @@ _DIE_COLUMNS = ["face", "sides", "natural", "extra"]
 
 def item_name(type: Type, scope: Scope) -> str:
     """A name for the item of a loop that the designer left unnamed."""
-    names = {Die: "die", Group: "group", Row: "entry", Option: "option", Number: "number"}
+    if isinstance(type, Group):
+        return scope.fresh(type.noun)
+    names = {Die: "die", Row: "entry", Option: "option", Number: "number"}
     return scope.fresh(names.get(type.__class__, "item"))
 
 
@@ -58,8 +61,8 @@ def column_names(context: Context, type: Type) -> list[str]:
     match type:
         case Die(_, _, table):
             return _DIE_COLUMNS + (column_names(context, Option(table)) if table else [])
-        case Group():
-            return ["face", "size"]
+        case Group(_, columns):
+            return list(dict(columns))
         case Option(table):
             return [column.name for column in context.tables[table].columns] + ["label"]
         case Row(name):
@@ -87,8 +90,8 @@ def column(scope: Scope, subject: Expr, name: Word) -> Expr:
             return column(scope, symbol_face(context, subject), name)
         case Die(face, sides):
             return Column({"sides": sides, "extra": FLAG}.get(name, face), subject, str(name))
-        case Group(face, size):
-            return Column(size if name == "size" else face, subject, str(name))
+        case Group(_, columns):
+            return Column(dict(columns)[name], subject, str(name))
         case Dice() if name == "count":
             return Apply(Number(0, limits.DICE), "dice_count", (subject,))
         case Dice():
@@ -154,6 +157,8 @@ def check_name(node: ast.Name, scope: Scope, expected: Type | None) -> Expr:
         fail(name, f"`{name}` is an option of {listed(owners, 'and')}", f"Say which: `{owners[0]}.{name}`.")
     if name in context.broken:
         raise MistakeError
+    if shorthand(name) and name not in scope.later:
+        return scope.check(ast.Dice(None, name, None, span=node.span), expected)
     if name in scope.later:
         fail(name, f"`{name}` is only worked out further down", "Move its line above this one.")
     candidates = [*scope.names, *(key for key in context.declared if "." not in key), "true", "false"]
@@ -162,9 +167,12 @@ def check_name(node: ast.Name, scope: Scope, expected: Type | None) -> Expr:
         ids = context.tables[table].ids
         hint = f"Choose from {listed(ids)}."
         fail_unknown(name, f"`{name}` is not an option of `{table}`", [*ids, *candidates], hint)
-    if (dice := re.fullmatch(r"(\w+)(d[0-9]+)", name)) and is_variable(scope, dice[1]):
+    if (dice := re.fullmatch(r"(\w+)(d[0-9]+(?:[kd][hl]?[0-9]*)?)", name)) and is_variable(scope, dice[1]):
         meant = f"({dice[1]}){dice[2]}"
         fail(name, f"nothing is called `{name}`", f"For that many dice, write `{meant}`.", meant)
+    if times := re.fullmatch(r"(?i)(d[0-9]+)x([0-9]+)", name):
+        meant = f"{times[1]} * {times[2]}"
+        fail(name, "`x` doesn't multiply", f"Write `{meant}`.", meant)
     hint = 'Declare it with `field`, `value`, `ask` or `let`. A text goes in "quotes".'
     fail_unknown(name, f"nothing is called `{name}`", [*candidates, *context.owners], hint)
 

@@ -65,8 +65,8 @@ class LiteralPrinter(Printer):
                 return self.names.row(name)
             case Die():
                 return "Die"
-            case Group():
-                return "DiceGroup"
+            case Group(noun):
+                return f"Dice{noun.title()}"
             case Collection(item):
                 return "Pool" if isinstance(item, Die) else f"Sequence[{self.annotation(item)}]"
             case Indexed(table, item):

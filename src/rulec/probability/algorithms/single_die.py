@@ -95,11 +95,22 @@ def chain(
     return reduced(mixed([ending for ending in endings if ending[0]]))
 
 
+def _rerolled(die: TrackedDie, terms: Terms, budget: Budget) -> list[tuple[TrackedDie, int]]:
+    """A face that is thrown again stands only as the last throw. Any other can come at each of them."""
+    ways = landings(die, budget)
+    again = sum([weight for landed, weight in ways if landed.is_on(terms.on)])
+    last: int = again ** (terms.limit - 1)
+    at_any = sum([again**before * die.sides ** (terms.limit - 1 - before) for before in range(terms.limit)])
+    return [(landed, weight * (last if landed.is_on(terms.on) else at_any)) for landed, weight in ways]
+
+
 def changes(op: str, die: TrackedDie, terms: Terms, budget: Budget) -> list[tuple[TrackedDie, int]]:
     """The ways in which "again", "reroll" or "compound" can leave a die."""
     if op != "again" and not (terms.limit and die.is_on(terms.on)):
         return [(die, 1)]
-    if op != "compound":
+    if op == "again":
         return landings(die, budget)
+    if op == "reroll":
+        return _rerolled(die, terms, budget)
     more = chain(die, *terms, lambda extra: {extra.face: 1}, budget)
     return [(die.showing(die.face + gain, die.natural), weight) for gain, weight in more.items()]

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any
 
 from ...codegen.python.names import Names
-from ...model import Constant, Expr, Type
+from ...model import POOL_FUNCTIONS, Constant, Expr, Type
 from ..values import frozen
 from .facts import Surveyor
 from .nodes import ITEM, Body, Variable, holds_dice
@@ -18,6 +18,10 @@ from .printing import Compiler
 _NARROWING = frozenset(
     {"where", "rank", "turn", "without", "all but", "cancel"}
 )  # their dice are the first operand's
+
+
+def _sorts(op: str) -> bool:
+    return op in POOL_FUNCTIONS and not POOL_FUNCTIONS[op].picks
 
 
 class Graph:
@@ -79,7 +83,7 @@ class Graph:
                 new.sources |= read.sources
                 new.shuffled |= read.shuffled
                 new.scrambled |= read.scrambled
-            new.shuffled = (new.shuffled or bool(throw)) and op not in ("rank", "sets", "runs")
+            new.shuffled = (new.shuffled or bool(throw)) and op != "rank" and not _sorts(op)
         return new
 
     def body(self, expr: Expr) -> Body:

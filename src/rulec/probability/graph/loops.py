@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ...codegen.python.runtime.dice import DiceGroup
+from ...codegen.python.runtime import dice
 from ...core.nodes import Kind
 from ...model import (
     FLAG,
@@ -116,8 +116,8 @@ def _item_or_any(items: Sequence[Any], place: int, type: Type) -> Any:
     match type:
         case Die(face, sides):
             return TrackedDie(-1, range(1, max(1, sides.low) + 1), face.low, face.low, False, 0)
-        case Group(face, size):
-            return DiceGroup(face.low, size.low)
+        case Group(noun, columns):
+            return getattr(dice, f"Dice{noun.title()}")(*[column.low for _, column in columns])
         case Number(low, high):
             return max(low, min(1, high))
     raise UnsupportedError

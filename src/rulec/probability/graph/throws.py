@@ -85,8 +85,6 @@ def throw(build: "Translator", expr: Throw, scope: Scope) -> Variable:
     if expr.op == "throw":
         return _thrown(build, [expr], scope)
     dice, *terms = [build.value(part, scope) for part in expr.arguments]
-    if expr.op == "reroll":
-        terms.insert(0, build.graph.literal(NUMBER, 1))
     if not scope.tray:
         return build.thrown(expr.type, expr.op, dice, *terms)
     return scope.tray.treat(expr.op, dice, tuple(terms), expr.site, scope)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from ...codegen.python.runtime.values import RuleError
-from ...model import FLAG, Collection, Column, Die, Expr, Local
+from ...model import FLAG, POOL_FUNCTIONS, Collection, Column, Die, Expr, Local
 from ..algorithms.listing import Kind
 from ..graph.facts import is_plain
 from ..graph.graph import Graph
@@ -83,7 +83,7 @@ class Observer:
     def _look(self, reader: Variable, dice: Variable) -> tuple[list[Expr], set[str]]:
         if reader.op in _BLIND:
             return [], set()
-        if reader.op in ("total", "sets", "runs", "show", "cancel"):
+        if reader.op in ("total", "show", *POOL_FUNCTIONS):
             return [_FACE], {"face"}
         if isinstance(reader.expr, Column):
             return [column(_DIE, reader.expr.name)], {reader.expr.name}

@@ -159,6 +159,23 @@ export function cancelOf(pool, by) {
   return pool.filter((die) => !gone.has(die._key));
 }
 
+/** @typedef {readonly (Die | number)[]} Numbers */
+
+/** @param {Numbers} items */
+const highestFirst = (items) => items.map((item) => (item instanceof Die ? item.face : item)).sort((a, b) => b - a);
+
+/** @param {Numbers} a @param {Numbers} b */
+export function pairsOf(a, b) {
+  const rights = highestFirst(b);
+  return firstOf(highestFirst(a), b.length).map((left, at) => ({ left, right: rights[at] }));
+}
+
+/** @param {Numbers} a @param {Numbers} b */
+export function compareOf(a, b) {
+  const deciding = pairsOf(a, b).find(({ left, right }) => left !== right);
+  return Math.sign(deciding ? deciding.left - deciding.right : a.length - b.length);
+}
+
 /**
  * Picked dice, or their places among those on offer, counted from 1.
  * @param {string} label @param {unknown} picks @param {Pool} offered @param {number} low @param {number} high

@@ -110,13 +110,11 @@ export class RollTrace {
     const extras = [];
     for (const [key, later] of links.get(serial) || []) {
       if (kinds.get(key) === "explode") extras.push(...this._traced(later._key, { name, label }));
-      else if (kinds.get(key) === "reroll") {
-        die = die.showing(later.face, later.face);
-        history += `\u2192${die}`;
-      } else {
+      else {
         for (let next = later; next; next = (links.get(next._key) || new Map()).get(key)) {
-          die = die.showing(die.face + next.face, die.natural);
-          history += `+${next}`;
+          const adds = kinds.get(key) === "compound";
+          die = adds ? die.showing(die.face + next.face, die.natural) : die.showing(next.face, next.face);
+          history += adds ? `+${next}` : `\u2192${next}`;
         }
       }
     }

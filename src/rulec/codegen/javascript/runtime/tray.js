@@ -212,9 +212,9 @@ export class Tray {
     return this.treat({ kind: "compound", key: this.key(site), limit, on }, pool);
   }
 
-  /** @param {Pool} pool @param {Treatment["on"]} on */
-  reroll(pool, on, site = 0) {
-    return this.treat({ kind: "reroll", key: this.key(site), limit: 1, on }, pool);
+  /** @param {Pool} pool @param {number} limit @param {Treatment["on"]} on */
+  reroll(pool, limit, on, site = 0) {
+    return this.treat({ kind: "reroll", key: this.key(site), limit, on }, pool);
   }
 
   // ---- What follow-ups do

@@ -257,8 +257,8 @@ class Cup(list[Die]):
     def compound(self, pool: Pool, limit: int, on: Container[int] | None = None, site: int = 0) -> Pool:
         return self.treat(DieTreatment("compound", self.key(site), limit, on), pool)
 
-    def reroll(self, pool: Pool, on: Container[int], site: int = 0) -> Pool:
-        return self.treat(DieTreatment("reroll", self.key(site), 1, on), pool)
+    def reroll(self, pool: Pool, limit: int, on: Container[int], site: int = 0) -> Pool:
+        return self.treat(DieTreatment("reroll", self.key(site), limit, on), pool)
 
     def held(self, name: str, own: Pool) -> Pool:
         return own
@@ -370,6 +370,24 @@ def cancel_of(pool: Pool, by: Pool) -> Pool:
             faces[die.face] -= 1
             gone.add(die)
     return [die for die in pool if die not in gone]
+
+
+class DicePair(NamedTuple):
+    left: int
+    right: int
+
+
+def highest_first(items: Sequence[Die | int]) -> list[int]:
+    return sorted(map(int, items), reverse=True)
+
+
+def pairs_of(a: Sequence[Die | int], b: Sequence[Die | int]) -> Sequence[DicePair]:
+    return list(map(DicePair, highest_first(a), highest_first(b)))
+
+
+def compare_of(a: Sequence[Die | int], b: Sequence[Die | int]) -> int:
+    left, right = highest_first(a), highest_first(b)
+    return (left > right) - (left < right)
 
 
 def check_picks(label: str, picks: object, offered: Pool, low: int, high: int) -> Pool:

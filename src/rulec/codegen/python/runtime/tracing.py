@@ -113,11 +113,12 @@ class RollTrace:
         for key, later in tray.links.get(serial, {}).items():
             if tray.kinds[key] == "explode":
                 yield from self._traced(later.serial, name, label)
-            elif tray.kinds[key] == "reroll":
-                die = die.showing(later.face, later.face)
-                shown.append(str(die))
-            while tray.kinds[key] == "compound":
-                die, shown[-1] = die.showing(die.face + later.face, die.natural), f"{shown[-1]}+{later}"
+            while tray.kinds[key] != "explode":
+                if tray.kinds[key] == "reroll":
+                    die = die.showing(later.face, later.face)
+                    shown.append(str(die))
+                else:
+                    die, shown[-1] = die.showing(die.face + later.face, die.natural), f"{shown[-1]}+{later}"
                 if key not in tray.links.get(later.serial, {}):
                     break
                 later = tray.links[later.serial][key]
