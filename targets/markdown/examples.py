@@ -68,6 +68,8 @@ def _values(book: Book, turn: Turn, roll: Roll, trace: RollTrace) -> Iterator[tu
         if let.origin and not (let.result or name in decided):
             continue
         value, local = book.build.engine.value(turn.made, roll, name), Local(let.type, name)
+        if value == 0 and any(pool.bonus == name for pool in roll.lets.values()):
+            continue
         if isinstance(let.type, Flag):
             yield name, english.clause(local, value).text
         elif isinstance(let.type, Number | Option | Text | Dice):

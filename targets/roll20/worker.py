@@ -104,6 +104,8 @@ class Worker:
         for let in (let for let in roll.lets.values() if let.style == "tracker"):
             value = f"roll.{self.names.attribute(let.name)}"
             tracker = f"(roll) => {f'totalOf({value})' if is_pool(let.type) else value}"
+            if let.bonus:
+                tracker += f" + roll.{self.names.attribute(let.bonus)}"
         follow_ups = [
             self._form(self.forms[roll.name, each.name], self.names.follow_up(roll.name, each.name))
             | {"isChained": _flag(is_chained(program, kind, each.name))}

@@ -45,6 +45,7 @@ IDIOMS = {
     "d8 + 2d6": "Throw a d8 and 2d6.",
     "d(grit_die)": "Throw your grit die.",
     "d(weapon)": "Throw the dice of your weapon.",
+    "weapon.bonus": "Take the bonus of your weapon.",
     "2d(Weather)": "Throw two weather dice.",
     "join(d6 for s in Stat)": "For each stat, throw a d6.",
     "explode(3d6, on: 6, limit: 2)": "Throw 3d6. Whenever a die shows 6, throw another like it into the "
@@ -116,7 +117,7 @@ def test_an_expression_is_told_in_its_idiom(idioms, source):
 
 def test_every_operation_has_an_idiom_above(idioms):
     used = {part.op for value in idioms[1].values() for part in value.walk() if isinstance(part, Apply)}
-    assert set(get_args(Op)) - used == {"fill"}  # it stands only in arguments
+    assert set(get_args(Op)) - used == {"fill", "dice_alone"}  # neither is written by a designer
 
 
 def outline(line):

@@ -76,7 +76,7 @@ CASES = [
     ("roll r { let p = d6; reroll p }", "reroll p", "only a follow-up", "then"),
     ("roll r { let p = 3d6; result x = p.face >= 6 }", "p.face", "several numbers", "any("),
     ("roll r { result x = d6 + if true then 0 else 1 }", "if", "needs brackets", "(if"),
-    ("table T {\n | | hurt |\n | a | d6+1 |\n}", "d6+1", "one size", "column of its own"),
+    ("table T {\n | | hurt |\n | a | d6-d4 |\n}", "d6-d4", "subtract dice", "by themselves"),
     ("list xs { n: text }\nroll r { ask x: none | xs }", "xs", "can't be options", "nth("),
     (
         "resource hp: 0..9\nroll r { lose d6 hp; then soak { gain 3 hp; reroll } }",

@@ -108,7 +108,7 @@ def test_one_die_can_be_looked_for_in_a_pool(size, dice, dark_wins):
             "roll test(big: flag) { result n = if big then d8 + 1 else 0; then swap { set big = true } }",
             "decided how `n` was thrown",
         ),
-        ("field damage: dice = 1d6 + 1", "a field of its own"),
+        ("field damage: dice = 1d6 * 2", "dice and a bonus"),
         ('field box[1..3]: flag\nvalue one = box["a"]', "the number of an entry"),
     ],
 )

@@ -29,6 +29,7 @@ field con: 1..4 = 3
 field armor: 0..3 = 1
 field poise: 0..con + 1 = 2
 field blessed: flag
+field blade: dice = d2 + d3
 field mood: calm | wary | angry = wary
 field knack: Stat where score[it] > 0 = might
 field score[Stat]: 0..3 = 1
@@ -178,6 +179,7 @@ class Writer:
             not self.small and f"«3d4{self.pick('kh2', 'dh', '!!k', '!kl2')}»",
             lambda: f"«({inner} + {self.throw()})»",
             self.chance(0.4) and f"«join(d2 for {self.fresh('each')} in {inner})»",
+            self.chance(0.5) and f"«{self.pick('', '', '(level)')}d(blade)»",
             not self.small and f"«open({self.digit(1, 2)})»",
             lambda: f"«(if {self.flag()} then {joined(inner)} else {joined(self.throw())})»",
         )

@@ -86,6 +86,10 @@ def compare(a, b):
     return 0
 
 
+def terms(dice, thrown):
+    return tuple(term for term in dice.replace("-", "+-").split("+") if ("d" in term) == thrown)
+
+
 PLAIN = {
     "add": lambda *numbers: sum(numbers),
     "subtract": operator.sub,
@@ -119,8 +123,10 @@ PLAIN = {
     "pairs": pairs,
     "compare": compare,
     "lookup": operator.getitem,
-    "dice_count": lambda dice: int(dice.split("d")[0] or 1),
-    "dice_sides": lambda dice: int(dice.split("d")[1]),
+    "dice_count": lambda dice: sum(int(part.split("d")[0]) for part in terms(dice, True)),
+    "dice_sides": lambda dice: max(int(part.split("d")[1]) for part in terms(dice, True)),
+    "dice_bonus": lambda dice: sum(map(int, terms(dice, False))),
+    "dice_parts": lambda dice: terms(dice, True),
     "text": lambda *texts: "".join(texts),
 }
 
@@ -320,6 +326,9 @@ class Reader:
             case "item", items, place:
                 nearest = items and items[0 if place < 1 else -1]
                 return self.refuse(expr, nearest if items else self.zero(expr.type))
+            case "dice_alone", dice, one_size:
+                misfits = terms(dice, False) or (one_size and terms(dice, True)[1:])
+                return self.refuse(expr, dice) if misfits else dice
             case "fill", value:
                 return dict.fromkeys(self.ids(expr.type), value)
             case "position", option:

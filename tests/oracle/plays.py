@@ -27,6 +27,8 @@ def _value(game, slot, rng):
             return rng.choice([[1], [1], [1], [2], [1, 2], [2, 1]])
         case model.Text():
             return "Axe"
+    if isinstance(slot.item, model.Dice):
+        return rng.choice(["1d3", "2d2", "1d2+1", "1d2+1d3", "1d3+1d2-2"])
     low = max(-1, slot.low.value) if isinstance(slot.low, model.Constant) else 0
     return rng.randint(low, slot.high.value if isinstance(slot.high, model.Constant) else low + 2)
 

@@ -297,11 +297,14 @@ class Made:
         parts = []
         for name, let in (outcomes or lets).items():
             if is_pool(let.type) and not let.type.item.table:
-                shown = str(sum(die.face for die in self.values[name]))
+                shown = str(sum(die.face for die in self.values[name]) + sum(self._bonus(let)))
             else:
                 shown = Reader(self.game, self.at_the_throw).show(self.values[name], let.type)
             parts.append(shown if len(outcomes) == 1 else f"{let.label}: {shown}")
         return ", ".join(parts)
+
+    def _bonus(self, let):
+        return [self.values[let.bonus]] if let.bonus and self.values[let.bonus] else []
 
     @property
     def results(self):
@@ -309,7 +312,9 @@ class Made:
             return self.game.tables[die.table].ids[die.face - 1] if die.table else die.face
 
         return {
-            name: [face(die) for die in self.values[name]] if is_pool(let.type) else self.values[name]
+            name: [*map(face, self.values[name]), *self._bonus(let)]
+            if is_pool(let.type)
+            else self.values[name]
             for name, let in self._results().items()
         }
 

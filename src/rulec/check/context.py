@@ -229,6 +229,8 @@ class Scope:
     def bind(self, name: str, value: Expr, definition: Expr | None = None) -> "Scope":
         binding = Binding(value, name.span if isinstance(name, Word) else None, None, definition)
         reserved = self.reserved | {value.name} if isinstance(value, Local) else self.reserved
+        if isinstance(value, Local) and value.bonus:
+            reserved |= {value.bonus.name}
         return replace(self, names={**self.names, str(name): binding}, reserved=reserved)
 
     def fresh(self, name: str) -> str:

@@ -235,7 +235,7 @@ class _Explainer:
             return (
                 None
                 if getattr(type.item, "table", None)
-                else Apply(TEXT, "show", (Apply(Number(), "total", (value,)),))
+                else Apply(TEXT, "show", (let.total.substituted(self.plan.attributes),))
             )
         shown = value if type == TEXT else Apply(TEXT, "show", (value,))
         if let.style == "signed" and isinstance(type, Number):

@@ -216,6 +216,8 @@ class Lowerer:
         match expr.op:
             case "within":
                 return invoke("clamp", *parts[:3], type=type)
+            case "dice_alone":
+                return parts[0]
             case "item":
                 return invoke("nearest_item", *parts, self.zero(type), type=type)
             case "convert":

@@ -42,7 +42,6 @@ from ..model import (
     Flag,
     Let,
     Local,
-    Number,
     Option,
     Require,
     Say,
@@ -170,7 +169,7 @@ def _report(plan: Plan) -> list[Expr]:
     for let in outcomes or results:
         value: Expr = plan.attributes[let.name]
         if is_pool(let.type) and isinstance(let.type.item, Die) and not let.type.item.table:
-            value = Apply(Number(), "total", (value,))
+            value = let.total.substituted(plan.attributes)
         if start := (", " if parts else "") + ("" if len(outcomes) == 1 else f"{let.label}: "):
             parts.append(Constant(TEXT, start))
         parts.append(value if value.type == TEXT else Apply(TEXT, "show", (value,)))

@@ -4,7 +4,7 @@ What an operation refuses, it refuses only if dice have no say in that: see docs
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -67,6 +67,7 @@ class Local(Expr):
     """An input, a parameter, a let, a result, or the item of a loop."""
 
     name: str
+    bonus: "Local | None" = field(default=None, compare=False, repr=False)  # for the checker: see `Let.bonus`
 
     @cached_property
     def locals(self) -> frozenset[str]:

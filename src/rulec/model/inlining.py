@@ -93,7 +93,8 @@ class _Bringer:
             type = (use.when and or_zero(let.type)) or let.type
             let = replace(let, label=label, type=type, result=False, style="")
         if not (isinstance(value, Local) and value.name == name):  # or else it is this roll's own local
-            yield replace(let, name=name, value=value, origin=let.origin or use.roll.name)
+            bonus = self.names.get(let.bonus, "")
+            yield replace(let, name=name, value=value, origin=let.origin or use.roll.name, bonus=bonus)
 
     def ask(self, step: Ask) -> Iterator[Step]:
         slot = step.slot

@@ -40,7 +40,9 @@ Op: TypeAlias = Literal[
     "position",  # (option): from 1
     "step",  # (option, n): n rows further, stopping at either end
     "convert",  # (option): the option with the same id in the type's table; refuses if there is none
-    "dice_count", "dice_sides",  # ("2d6")
+    "dice_count", "dice_sides", "dice_bonus",  # ("2d6+1d4-1"): 3, 6 and -1
+    "dice_parts",  # ("2d6+1d4-1"): "2d6" and "1d4"
+    "dice_alone",  # (dice, one_size): refuses a bonus and, if that flag holds, dice of several sizes
     # Throwing. Each refuses past limits.DICE in one roll.
     "throw",  # (count, faces): faces is a number of sides, or a collection of numbers or of options
     "explode", "compound", "reroll",  # (pool, limit[, on]): wave by wave; without `on`, each die's top face

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, assert_never, cast
 
 from ..diagnostics import Span
 from .character import Slot
-from .expressions import ROLLER, Expr, Local
-from .types import Type
+from .expressions import ROLLER, Apply, Expr, Local
+from .types import Number, Type
 
 if TYPE_CHECKING:
     from .rolls import Roll
@@ -47,6 +47,13 @@ class Let(Written):
     style: str = ""  # "tracker" sends it to the turn tracker; "hidden" keeps it off the chat card
     doc: str = ""
     origin: str | None = None  # in `Roll.inlined`, the roll that it comes from, if that is another
+    bonus: str = ""  # for a pool thrown from dice such as `1d8+3`: the let that its total adds
+
+    @property
+    def total(self) -> Expr:
+        """Of a pool."""
+        total = Apply(Number(), "total", (Local(self.type, self.name),))
+        return Apply(Number(), "add", (total, Local(Number(), self.bonus))) if self.bonus else total
 
 
 @dataclass(frozen=True)

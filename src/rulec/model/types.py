@@ -39,7 +39,7 @@ class Text(Type):
 
 @dataclass(frozen=True)
 class Dice(Type):
-    """Dice that are not thrown yet, held as text such as "2d6" or "1d8"."""
+    """Dice that are not thrown yet, held as text such as "2d6", "1d8+3" or "2d6+1d4-1"."""
 
 
 @dataclass(frozen=True)

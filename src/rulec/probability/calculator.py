@@ -9,7 +9,7 @@ from ..codegen.python.library import runtime_namespace
 from ..diagnostics import RulesError
 from ..engine import Engine, RuleError
 from ..limits import deep_stack
-from ..model import ROW, Apply, Axis, Character, Expr, Local, Number, Policy, Roll, Settings, is_pool
+from ..model import ROW, Apply, Axis, Character, Expr, Let, Local, Number, Policy, Roll, Settings, is_pool
 from .algorithms.weights import tally
 from .budget import Budget
 from .graph.graph import Graph
@@ -29,7 +29,7 @@ def measure_of(roll: Roll, measured: Measured) -> Expr:
     """A pool stands for its total."""
     if isinstance(measured, str):
         named = roll.lets.get(measured) or {slot.name: slot for slot in roll.inputs}[measured]
-        measured = Local(named.type, measured)
+        measured = named.total if isinstance(named, Let) and named.bonus else Local(named.type, measured)
     return Apply(Number(), "total", (measured,)) if is_pool(measured.type) else measured
 
 

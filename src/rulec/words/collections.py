@@ -144,7 +144,8 @@ def joined(teller: Teller, collections: Sequence[Expr]) -> Phrase:
 
 
 def total(teller: Teller, expr: Apply) -> Phrase:
-    match expr.op, (items := expr.arguments[0]):
+    items = expr.arguments[0]
+    match expr.op, bare(items) if items.throws else items:
         case "total", Apply(_, "throw", (count, faces)):
             dice = teller.phrase(items)
             if fixed(count) is None or fixed(faces) is None:

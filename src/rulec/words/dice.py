@@ -59,7 +59,7 @@ def thrown(teller: Teller, count: Expr, faces: Expr) -> Phrase:
         return Phrase("no dice", NAME, True)
     if amount is not None and sides is not None:
         return Phrase(f"a d{sides}" if amount == 1 else f"{amount}d{sides}", NAME, amount > 1)
-    of_sides = faces.children[0] if op_of(faces) == "dice_sides" else None
+    of_sides = bare(faces.children[0]) if op_of(faces) == "dice_sides" else None
     match bare(count):
         case Apply(_, "dice_count", (dice,)) if dice == of_sides:
             return Phrase(f"the dice of {teller.part(dice)}", OPEN, True)

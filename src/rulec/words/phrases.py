@@ -51,7 +51,7 @@ def _applied(teller: Teller, expr: Apply) -> Phrase:
             return arithmetic.extreme(teller, expr)
         case "floor" | "ceil" | "round":
             return Phrase(f"{part(first, CLOSED)}, {arithmetic.ROUNDED[expr.op]}", CLOSED)
-        case "checked" | "within" | "convert" | "show" | "values" | "flatten":
+        case "checked" | "within" | "convert" | "show" | "values" | "flatten" | "dice_parts" | "dice_alone":
             return teller.phrase(first)
         case "==" | "!=" | "<" | "<=" | ">" | ">=" | "and" | "or" | "not" | "contains" | "any" | "all":
             return teller.phrase(expr)
@@ -91,6 +91,8 @@ def _applied(teller: Teller, expr: Apply) -> Phrase:
             return Phrase(f"the number of dice in {part(first)}", OPEN)
         case "dice_sides":
             return Phrase(f"the die size of {part(first)}", OPEN)
+        case "dice_bonus":
+            return Phrase(f"the bonus of {part(first)}", OPEN)
         case "throw":
             return thrown(teller, first, rest[0])
         case "text":

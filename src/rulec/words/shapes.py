@@ -1,6 +1,6 @@
 """Recognises the shapes of expression that have an idiom of their own."""
 
-from ..model import Apply, Collection, Constant, Expr, Flag, Indexed, Local, Number, Type, Where
+from ..model import Apply, Collection, Constant, Each, Expr, Flag, Indexed, Local, Number, Type, Where
 
 
 def op_of(expr: Expr) -> str:
@@ -18,8 +18,11 @@ def is_local(expr: Expr | None, name: str) -> bool:
 def bare(expr: Expr) -> Expr:
     """Without the checks and conversions that mean nothing to a reader."""
     while isinstance(expr, Apply):
+        match expr:
+            case Apply(_, "flatten", (Each(_, Apply(_, "dice_parts", (dice,)), part, throw),)):
+                return throw.substituted({part: bare(dice)})
         single = expr.op in ("sum", "item") and _at_most_one(expr.arguments[0])
-        if not single and expr.op not in ("checked", "within", "convert", "show", "values"):
+        if not single and expr.op not in ("checked", "within", "convert", "show", "values", "dice_alone"):
             break
         if expr.op == "item" and fixed(expr.arguments[1]) != 1:
             break

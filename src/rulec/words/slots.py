@@ -26,7 +26,7 @@ def _kind(teller: Teller, type: Type) -> str:
         case Flag():
             return "yes or no"
         case Dice():
-            return "some dice, such as 2d6"
+            return "some dice, such as 2d6 or 1d8+3"
         case Row(name):
             return f"an entry in {field(teller, name)}"
         case Option(name):

@@ -32,7 +32,7 @@ from ...syntax.scanner import scan
 from ...syntax.tree import word
 from ..context import Context, Declaration, MistakeError, fail, fail_unknown, unique
 from ..expressions.arithmetic import bounds, hull, number
-from ..expressions.dice import forbid_digits, unthrown
+from ..expressions.dice import HELD_DICE, unthrown
 from ..expressions.names import option_of
 from ..expressions.texts import doc
 from ..words import in_words, label_of
@@ -42,7 +42,7 @@ _INTEGER = r"[-+]?[0-9]{1,15}"
 _FORMS = {
     "number": re.compile(rf"{_INTEGER}(\.[0-9]{{1,9}})?"),
     "flag": re.compile("true|false"),
-    "dice": re.compile(r"([0-9]{0,9})[dD]([0-9]{1,9}|\([0-9]{1,9}\))"),
+    "dice": HELD_DICE,
     "range": re.compile(r"P(,P)*".replace("P", rf"(?:{_INTEGER}(?:\.\.(?:{_INTEGER})?)?|\.\.{_INTEGER})")),
 }
 _DASHED = re.compile(r"([0-9]+)-([0-9]+)")
@@ -198,8 +198,6 @@ def _guess(context: Context, column: Word, filled: list[Word]) -> str:
     for kind, form in _FORMS.items():
         if all(form.fullmatch(cell) for cell in squeezed):
             return kind
-    if all(_FORMS["dice"].match(cell) and not re.search(r"[^\ddD+\- ]", cell) for cell in squeezed):
-        return "dice"
     if any(
         _DASHED.search(cell) and _FORMS["range"].fullmatch(_DASHED.sub(r"\1..\2", cell)) for cell in squeezed
     ):
@@ -231,14 +229,11 @@ def _cell(kind: str, cell: Word) -> Plain:
     if not cell:
         blanks: dict[str, Plain] = {"number": 0, "flag": False, "dice": "0d6", "range": ()}
         return blanks[kind]
-    if kind == "dice" and re.search("[-+]", squeezed):
-        hint = 'Give a bonus, or dice of another size, a column of its own. For mere text, use "quotes".'
-        fail(cell, "a cell holds dice of one size, and nothing else", hint)
-    if not (match := _FORMS[kind].fullmatch(squeezed)):
+    if not _FORMS[kind].fullmatch(squeezed):
         if kind in ("range", "number") and _DASHED.search(squeezed):
             meant = _DASHED.sub(r"\1..\2", squeezed)
             fail(cell, f"`{cell}` could be a subtraction", f"Write `{meant}` for a range.", meant)
-        example = {"number": "`3`", "flag": "`true`", "dice": "`2d6`", "range": "`4` or `5..6`"}[kind]
+        example = {"number": "`3`", "flag": "`true`", "dice": "`2d6+1`", "range": "`4` or `5..6`"}[kind]
         hint = f'Write something like {example}, or put the whole column in "quotes".'
         fail(cell, "this cell doesn't fit its column", hint)
     if kind == "number":
@@ -246,8 +241,7 @@ def _cell(kind: str, cell: Word) -> Plain:
     if kind == "flag":
         return cell == "true"
     if kind == "dice":
-        forbid_digits(match[2], cell)
-        return unthrown(int(match[1] or 1), int(match[2].strip("()")), cell)
+        return unthrown(squeezed, cell)
     if re.search(r"\d,\d{3}\b", cell):
         fail(cell, f"`{cell}` could be one number or two", "Leave out the comma, or put a space after it.")
     pairs = []

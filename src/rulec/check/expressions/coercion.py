@@ -34,6 +34,7 @@ from ...syntax import Node, Word, ast
 from ..context import Context, MistakeError, Scope, fail
 from ..words import describe, range_in_words
 from .arithmetic import bounds, fraction_example, hull, limited, number, test, text
+from .bonuses import with_bonus
 
 _NEVER_REFUSED = ("==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "contains", "range")
 ANY_FACE = Number(-limits.STORED * limits.DICE, limits.STORED * limits.DICE)
@@ -67,7 +68,7 @@ def summed(items: Expr, at: Node | Word) -> Expr:
         # However they were compounded, one roll has only so many throws to add up.
         low, high = max(low, ANY_FACE.low), min(high, ANY_FACE.high)
     type = Number(low, high, min(each.denominator ** min(items.type.most, 4), limits.DENOMINATOR))
-    return limited(Apply(type, "total" if isinstance(item, Die) else "sum", (items,)), at)
+    return limited(with_bonus(Apply(type, "total" if isinstance(item, Die) else "sum", (items,)), items), at)
 
 
 def as_number(expr: Expr, at: Node | Word) -> Expr:

@@ -5,14 +5,30 @@ from dataclasses import replace
 from itertools import product
 
 from ... import limits
-from ...model import DICE, Apply, Collection, Constant, Dice, Die, Expr, Number, Op, Option, Range, Type
+from ...model import (
+    DICE,
+    Apply,
+    Collection,
+    Constant,
+    Dice,
+    Die,
+    Each,
+    Expr,
+    Local,
+    Number,
+    Op,
+    Option,
+    Range,
+    Type,
+)
 from ...syntax import Node, Word, ast
 from ...syntax.notation import Shorthand, shorthand, spelled_out
 from ...syntax.tree import word
 from ..context import Scope, fail
 from .arithmetic import binary, bounds, number
+from .bonuses import is_plain
 from .coercion import ANY_FACE, as_collection, as_pool, as_range, as_whole, fit, mismatch
-from .collections import concatenated
+from .collections import concatenated, flattened
 from .names import THROW_FIRST, column, column_names, is_die_size, option_of
 
 # The faces of the dice that are read as digits, by what follows their `d`.
@@ -22,9 +38,12 @@ DIGIT_DICE = {
     for length in (2, 3)
 }
 _FUDGE = Constant(Collection(Number(-1, 1), 3, 3), (-1, 0, 1))
+_MOST_TERMS = 33
+_TERM = r"(?:[0-9]{0,18}[dD](?:[0-9]{1,18}|\([0-9]{1,9}\))|[0-9]{1,9}D?)"
+HELD_DICE = re.compile(rf"(?=.*[dD]){_TERM}(?:\s*[-+−–]\s*{_TERM})*")
 _UNTHROWN = {
     "a threshold": "To give dice that a roll then throws with `d(…)`, write `threshold Name(n): dice { … }`.",
-    "a field": "A field of the kind `dice` holds plain dice such as `2d6`. Give a bonus a field of its own.",
+    "a field": "A field of the kind `dice` holds dice and a bonus, such as `2d6 + 1`.",
 }
 
 
@@ -43,17 +62,11 @@ def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
         after = "6"  # `3D`
     if brackets and before:
         fail(node, "these dice have two counts", f"Multiply them: `({before} * …)d{after}`.")
-    if (
-        not brackets
-        and expected == DICE
-        and isinstance(of, ast.Brackets)
-        and of.inner.span.text in DIGIT_DICE
-    ):
-        return Constant(DICE, unthrown(_digits(before or "1", written), int(of.inner.span.text), written))
     if not brackets and after.isdigit() and is_die_size(scope.context, expected):
         if expected == DICE:
-            forbid_digits(after, written)
-            return Constant(DICE, unthrown(_digits(before or "1", written), _digits(after, written), written))
+            return Constant(
+                DICE, unthrown(f"{_digits(before or '1', written)}d{_digits(after, written)}", written)
+            )
         if before in ("", "1"):
             table = expected.item if isinstance(expected, Collection) else expected
             if isinstance(table, Option):
@@ -73,10 +86,7 @@ def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
         case Dice():
             if faces.throws:
                 fail(of, "choosing the dice throws dice too", THROW_FIRST)
-            each = column(scope, faces, word("count", "NAME", written.span))
-            faces = column(scope, faces, word("sides", "NAME", written.span))
-            just_one = bounds(count).fixed == 1 and not count.throws
-            count = each if just_one else binary("multiply", count, each, node)
+            return _throw_held(count, faces, node, scope)
         case Option(name) if "sides" in column_names(scope.context, faces.type):
             for id in scope.context.tables[name].by_id.keys() & {f"d{sides}" for sides in DIGIT_DICE}:
                 size = of.span.text[1:-1]
@@ -93,6 +103,24 @@ def check_dice(node: ast.Dice, scope: Scope, expected: Type | None) -> Expr:
     if not (isinstance(faces.type, Collection) and isinstance(faces.type.item, Number)):
         faces = as_whole(faces, of)
     return throw(count, faces, node)
+
+
+def _throw_held(times: Expr, dice: Expr, at: Node, scope: Scope) -> Expr:
+    """`2d(weapon)` throws its dice twice over, size by size."""
+
+    def of_one_size(some: Expr) -> Expr:
+        count, sides = (column(scope, some, word(name, "NAME", at.span)) for name in ("count", "sides"))
+        just_once = bounds(times).fixed == 1 and not times.throws
+        return throw(count if just_once else binary("multiply", times, count, at), sides, at)
+
+    # A count that is thrown can't be worked out again for each size and for the bonus.
+    if is_plain(dice, scope.context.tables) or times.throws:
+        return of_one_size(dice)
+    part = Local(DICE, scope.fresh("dice"))
+    parts = Apply(Collection(DICE, 1, _MOST_TERMS), "dice_parts", (dice,))
+    pool = of_one_size(part)
+    pools = Collection(pool.type, 1, _MOST_TERMS)
+    return flattened(Each(pools, parts, part.name, pool), pools, at)
 
 
 def _check_shorthand(node: ast.Dice, short: Shorthand, scope: Scope) -> Expr:
@@ -116,17 +144,31 @@ def _listed_faces(node: ast.Sequence, scope: Scope) -> Expr:
     return concatenated(faces, node) if len(faces) > 1 else faces[0]
 
 
-def forbid_digits(sides: str, at: Word) -> None:
-    """Dice that are not thrown yet are a count and a number of sides."""
-    if sides in DIGIT_DICE:
-        hint = f"Throw `d{sides}` in the roll itself. For a die with {sides} sides, write `d({sides})`."
-        fail(at, f"`d{sides}` is read as digits, which a `dice` value can't hold", hint)
-
-
-def unthrown(count: int, sides: int, at: Word) -> str:
-    if not (count <= limits.DICE and 1 <= sides <= limits.SIDES):
-        fail(at, f"there is no {at}", f"Up to {limits.DICE:,} dice can have 1 to {limits.SIDES:,} sides.")
-    return f"{count}d{sides}"
+def unthrown(text: str, at: Node | Word) -> str:
+    """Dice that match HELD_DICE, as a `dice` value spells them."""
+    parts, dice, bonus = [], 0, 0
+    for sign, before, d, after in re.findall(r"([-+−–]?)\s*(?=\w)([0-9]*)(d?)([0-9()]*)", text.lower()):
+        if not d:
+            bonus += int(before) if sign in "+" else -int(before)
+            continue
+        if sign not in "+":
+            fail(
+                at,
+                "a `dice` value can't subtract dice",
+                "Hold those by themselves, and subtract their throw.",
+            )
+        if after in DIGIT_DICE:
+            hint = f"Throw `d{after}` in the roll itself. For a die with {after} sides, write `d({after})`."
+            fail(at, f"`d{after}` is read as digits, which a `dice` value can't hold", hint)
+        count, sides = int(before or 1), int(after.strip("()") or 6)
+        if (dice := dice + count) > limits.DICE or not 1 <= sides <= limits.SIDES:
+            hint = f"Up to {limits.DICE:,} dice can have 1 to {limits.SIDES:,} sides."
+            fail(at, f"there is no {at.span.text}", hint)
+        parts.append(f"{count}d{sides}")
+    spelled = "+".join(parts) + (f"{bonus:+}" if bonus else "")
+    if len(spelled) >= 100 or abs(bonus) > limits.STORED:
+        fail(at, "this is too much for one `dice` value", "Split it in two.")
+    return spelled
 
 
 def _sizes(faces: Collection) -> Number:

@@ -30,6 +30,7 @@ from ...syntax import Node, Word, ast
 from ..context import MistakeError, Scope, fail, fail_unknown
 from ..words import describe, in_words, number_in_words
 from .arithmetic import absolute, bounds, extreme, number, rounded, test
+from .bonuses import ANY_BONUS, has_bonus
 from .coercion import as_collection, as_number, as_pool, check_as, known, mismatch, summed, unify, whole
 from .collections import concatenated, flattened, items_of, position, ranked
 from .dice import throw_more
@@ -180,8 +181,20 @@ def _call_rule(node: ast.Call, scope: Scope) -> Expr:
         hint = f"Write `{name}({', '.join(names)})`."
         fail(node, "these dice are written in another order than they are thrown", hint)
     if rule.kind == "threshold":
+        arguments[0] = _lifted(rule, arguments[0], scope)
         _check_covered(rule, arguments[0], given[names[0]], scope)
     return rule.call(*arguments)
+
+
+def _lifted(threshold: Rule, argument: Expr, scope: Scope) -> Expr:
+    """A total that only a typed penalty, as in `1d4-3`, can bring below every band counts for the lowest."""
+    lows = [low for band in threshold.bands for low, _ in band.numbers]
+    if not lows or None in lows or not threshold.bands[-1].numbers:
+        return argument
+    lowest, low = min(low for low in lows if low is not None), bounds(argument).low
+    if low < lowest <= max(0, low - ANY_BONUS.low) and has_bonus(argument, scope):
+        return extreme("max", [number(lowest), argument])
+    return argument
 
 
 def _check_covered(threshold: Rule, argument: Expr, at: Node, scope: Scope) -> None:

@@ -32,6 +32,7 @@ from ...syntax.notation import shorthand
 from ..context import Context, MistakeError, Scope, fail, fail_unknown
 from ..words import describe
 from .arithmetic import bounds, test
+from .bonuses import ANY_BONUS
 from .coercion import (
     all_rows,
     as_whole,
@@ -68,7 +69,7 @@ def column_names(context: Context, type: Type) -> list[str]:
         case Row(name):
             return context.list_members[name]
         case Dice():
-            return ["count", "sides"]
+            return ["count", "sides", "bonus"]
     return []
 
 
@@ -94,6 +95,8 @@ def column(scope: Scope, subject: Expr, name: Word) -> Expr:
             return Column(dict(columns)[name], subject, str(name))
         case Dice() if name == "count":
             return Apply(Number(0, limits.DICE), "dice_count", (subject,))
+        case Dice() if name == "bonus":
+            return Apply(ANY_BONUS, "dice_bonus", (subject,))
         case Dice():
             return Apply(Number(1, limits.SIDES), "dice_sides", (subject,))
         case Option() if name == "label":
@@ -108,7 +111,9 @@ def column(scope: Scope, subject: Expr, name: Word) -> Expr:
 
 
 def subject_with(scope: Scope, name: str) -> Expr | None:
-    return next((s for s in reversed(scope.subjects) if name in column_names(scope.context, s.type)), None)
+    is_taken = name == "bonus" and (name in scope.names or name in scope.context.declared)
+    subjects = [s for s in reversed(scope.subjects) if not (is_taken and s.type == DICE)]
+    return next((s for s in subjects if name in column_names(scope.context, s.type)), None)
 
 
 def is_variable(scope: Scope, name: str) -> bool:

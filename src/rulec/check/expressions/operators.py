@@ -6,10 +6,12 @@ from typing import assert_never, cast
 
 from ... import limits
 from ...model import (
+    DICE,
     FLAG,
     RANGE,
     Apply,
     Collection,
+    Constant,
     Dice,
     Die,
     Expr,
@@ -42,7 +44,7 @@ from .coercion import (
     unify,
 )
 from .collections import check_each, check_sequence, check_where, concatenated, position
-from .dice import check_dice, forbid_minus
+from .dice import HELD_DICE, check_dice, forbid_minus, unthrown
 from .functions import check_call
 from .names import THROW_FIRST, check_at, check_dot, check_name, is_variable
 from .origins import can_share_dice, is_settled
@@ -52,6 +54,12 @@ _ARITHMETIC: dict[str, Op] = {"+": "add", "-": "subtract", "*": "multiply", "/":
 
 
 def check_expression(node: ast.Expression, scope: Scope, expected: Type | None) -> Expr:
+    if (
+        expected == DICE
+        and isinstance(node, ast.Dice | ast.Arithmetic)
+        and HELD_DICE.fullmatch(node.span.text)
+    ):
+        return Constant(DICE, unthrown(node.span.text, node))
     match node:
         case ast.Name():
             return check_name(node, scope, expected)

@@ -33,7 +33,8 @@ from ...model import (
 )
 from ...syntax import Node, Word, ast
 from ..context import Scope, fail
-from ..expressions.arithmetic import bounds
+from ..expressions.arithmetic import bounds, number
+from ..expressions.bonuses import bonus_of
 from ..expressions.coercion import all_rows, as_pool, check_as, condition, fit, known, unify, whole
 from ..expressions.collections import loop, position
 from ..expressions.functions import match_arguments
@@ -41,7 +42,7 @@ from ..expressions.names import THROW_FIRST, item_name
 from .outlook import called
 
 
-def read_effect(node: ast.Effect, scope: Scope, in_follow_up: bool) -> Step:
+def read_effect(node: ast.Effect, scope: Scope, in_follow_up: bool) -> list[Step]:
     over, guard = node.loop, None
     if over:
         items, _, item, inner = loop(over.name, over.source, scope.without_dice("a `for`"))
@@ -61,8 +62,11 @@ def read_effect(node: ast.Effect, scope: Scope, in_follow_up: bool) -> Step:
             fail(node, "only a follow-up can change a roll", hint)
         if any(_throws_by_character(expr) for expr in expressions_of(*all_steps([step]))):
             fail(node, "whether these dice are thrown depends on the character as it changes", THROW_FIRST)
-    step = When((step,), guard, span=node.span) if guard else step
-    return ForEach((step,), items, item.name, span=node.span) if over else step
+    steps = [step]
+    if isinstance(step, Assign) and (bonus := step.target.bonus):
+        steps.insert(0, Assign(bonus, bonus_of(step.value) or number(0), span=node.span))
+    steps = [When(tuple(steps), guard, span=node.span)] if guard else steps
+    return [ForEach(tuple(steps), items, item.name, span=node.span)] if over else steps
 
 
 def _throws_by_character(expr: Expr) -> bool:

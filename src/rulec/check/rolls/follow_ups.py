@@ -7,6 +7,7 @@ from ...syntax import ast
 from ..character.fields import read_slot
 from ..character.rules import annotated
 from ..context import BAD, Scope, allow_options, fail, with_prose
+from ..expressions.bonuses import bonus_of, named_bonus
 from ..expressions.coercion import condition
 from ..expressions.names import claim
 from ..expressions.texts import doc
@@ -39,8 +40,10 @@ class _Reader:
                 title = label_of(name, label)
                 value = annotated(written, kind, scope, title)
                 context.define("let", name, self.roll, value.type, prose)
-                self.steps.append(Let(str(name), title, value, value.type, doc=prose, span=node.span))
-                self.scope = scope.bind(name, Local(value.type, str(name)), value)
+                let = Let(str(name), title, value, value.type, doc=prose, span=node.span)
+                lets, local = named_bonus(let, bonus_of(value), scope.fresh(f"{name}_bonus"))
+                self.steps += lets
+                self.scope = scope.bind(name, local, value)
                 self.own.add(name)
             case ast.Limit(times):
                 if not times.isdigit() or not 0 < int(times[:9]) < 10**6 or self.limit:

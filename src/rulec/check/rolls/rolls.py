@@ -49,6 +49,7 @@ from ..context import (
     with_prose,
 )
 from ..expressions.arithmetic import number
+from ..expressions.bonuses import bonus_of, guard_for, named_bonus
 from ..expressions.coercion import check_as, condition, mismatch
 from ..expressions.functions import match_arguments
 from ..expressions.names import claim
@@ -138,9 +139,12 @@ class _Reader:
                     follow_ups[line.name] = read_follow_up(line, doc(prose), self.scope, node.name)
         hidden = bool(read_style([node.style] if node.style else [], None, ("hidden",)))
         about = str(node.name), label_of(node.name, node.label), doc(self.declaration.prose), node.name.span
-        return Roll(
-            *about, isinstance(node, ast.Action), tuple(self.steps), tuple(follow_ups.values()), rows, hidden
-        )
+        later = follow_ups.values()
+        every = [*self.steps, *(step for each in later for step in each.steps)]
+        guard = guard_for(every, [each.when for each in later if each.when], context.tables)
+        guarded = tuple(replace(each, steps=tuple(map(guard.step, each.steps))) for each in later)
+        steps = tuple(map(guard.step, self.steps))
+        return Roll(*about, isinstance(node, ast.Action), steps, guarded, rows, hidden)
 
     def _line(self, node: ast.Parameter | ast.Step, prose: str) -> None:
         match node:
@@ -212,12 +216,17 @@ class _Reader:
         type = self.outlook.widened(name, value.type, value.throws)
         if node.kind and name in self.outlook.set_names:
             type = read_kind(node.kind, self.scope).item
+        bonus, beside = bonus_of(value), unique(f"{name}_bonus", self.used | self.outlook.names)
         if written is not node.value:
             self.arguments[name], self.altered, value = value, True, Expr(type)
+            if bonus:
+                self.arguments[beside], bonus = bonus, Expr(bonus.type)
         local = self._bind(name, type, value if written is node.value else None)
-        self.steps.append(
-            Let(local, label, value, type, isinstance(node, ast.Result), style, prose, span=node.span)
-        )
+        let = Let(local, label, value, type, isinstance(node, ast.Result), style, prose, span=node.span)
+        lets, named = named_bonus(let, bonus, beside)
+        self.steps += lets
+        self.used.update(each.name for each in lets)
+        self.scope = self.scope.bind(name, named, self.scope.names[name].definition)
 
     def _build_on(self, name: Word, arguments: tuple[ast.Argument, ...], let: ast.Let | None = None) -> None:
         context, callee = self.context, self.context.declared.get(name)
@@ -285,7 +294,8 @@ class _Reader:
             local, type = binding.value, or_zero(binding.value.type) if sometimes else binding.value.type
             known: Expr = BAD
             if isinstance(local, Local) and local.name in names and type:
-                known = Local(type, names[local.name])
+                bonus = local.bonus and replace(local.bonus, name=names[local.bonus.name])
+                known = Local(type, names[local.name], bonus)
             if type and (let or key not in self.own) and (known is not BAD or local is BAD or not names):
                 owner = let.name.span if let else binding.owner
                 binding = replace(binding, value=known, definition=None, owner=owner)

@@ -14,7 +14,7 @@ from .effects import read_effect
 def read_step(node: ast.Step, scope: Scope, in_follow_up: bool) -> list[Step]:
     """No step for prose."""
     if isinstance(node, ast.Effect):
-        return [read_effect(node, scope, in_follow_up)]
+        return read_effect(node, scope, in_follow_up)
     steps: list[Step] = []
     match node:
         case ast.Require():

@@ -134,6 +134,8 @@ class _Writer:
         for name, let in roll.results.items():
             value = f"this.{names.attribute(name)}"
             results[name] = f"deepCopy({value})" if isinstance(let.type, Collection) else value
+            if let.bonus:
+                results[name] = f"facesAndBonus({results[name]}, this.{names.attribute(let.bonus)})"
         if results:
             methods.append(block("get results()", [f"return {record(results)};"]))
         if roll.follow_ups:

@@ -44,6 +44,7 @@ FUNCTIONS = {
     **{op: f"{op}Of" for op in ("sum", "total", "nth", *POOL_FUNCTIONS)},
     **{"modulo": "modulo", "numbers": "eachBetween", "without": "allBut"},
     **{"take": "firstOf", "item": "itemAt", "dice_count": "countIn", "dice_sides": "sidesIn"},
+    **{"dice_bonus": "bonusIn", "dice_parts": "partsIn", "dice_alone": "diceAlone"},
 }
 _EXACT = {"add", "subtract", "multiply", "negate", "abs", "min", "max", "modulo", "checked"}
 _SIGNS = {"==": "===", "!=": "!==", **{sign: sign for sign in ("<", "<=", ">", ">=")}}

@@ -3,7 +3,7 @@
 from ...core.nodes import SELF, Attribute
 from ...core.program import RollClass
 from ...emit.wrapping import series
-from ...model import Collection, Die, Let, Option
+from ...model import Collection, Die, Let, Number, Option
 from .functions import method, public_method
 from .lines import apart, block, docstring
 from .literals import as_tuple, quoted
@@ -16,7 +16,10 @@ def _as_json(show: PythonPrinter, let: Let) -> str:
     if isinstance(type, Collection) and isinstance(type.item, Die):
         table = type.item.table
         face = f"{show.names.table(table)}.rows[die.face - 1].value" if table else "die.face"
-        return series("[", [f"{face} for die in {code}"], "]")
+        faces = series("[", [f"{face} for die in {code}"], "]")
+        return (
+            f"faces_and_bonus({faces}, {show(Attribute(Number(), SELF, let.bonus))})" if let.bonus else faces
+        )
     return f"{code}.value" if isinstance(type, Option) else code
 
 

@@ -76,4 +76,7 @@ OPERATIONS: Mapping[str, Template] = {
     "step": Template("{0}.stepped({rest})", operands=_TIGHT),
     "dice_count": calling("count_in"),
     "dice_sides": calling("sides_in"),
+    "dice_bonus": calling("bonus_in"),
+    "dice_parts": calling("parts_in"),
+    "dice_alone": calling("dice_alone"),
 }

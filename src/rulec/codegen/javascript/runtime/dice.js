@@ -1,7 +1,18 @@
 // Dice, and where their faces come from.
 
-import { DICE, SIDES } from "./limits.js";
-import { checkText, checkWhole, firstOf, grouped, identity, inRanges, quoted, RuleError, refuse } from "./values.js";
+import { DICE, SIDES, STORED } from "./limits.js";
+import {
+  checkText,
+  checkWhole,
+  firstOf,
+  grouped,
+  identity,
+  inRanges,
+  quoted,
+  RuleError,
+  refuse,
+  sumOf,
+} from "./values.js";
 
 /** @import { Table } from "./options.js" */
 /** @typedef {readonly Die[]} Pool */
@@ -192,16 +203,47 @@ export function checkPicks(label, picks, offered, low, high) {
   return offered.filter((_, at) => chosen.has(at + 1));
 }
 
-/** Dice that are not thrown yet, such as "2d6". @param {string} label @param {unknown} value */
+const DICE_TERM = /([-+])\s*(?:(\d{0,9})\s*d(\d{1,9})|(\d{1,9})(d?))\s*/g;
+
+/**
+ * Dice that are not thrown yet, in one spelling: "2d6 + d4 - 1" is "2d6+1d4-1", and "3D+2" is "3d6+2".
+ * @param {string} label @param {unknown} value
+ */
 export function checkDice(label, value) {
-  const found = /^\s*(\d{0,9})\s*d(\d{1,9})\s*$/i.exec(checkText(label, value)) || [];
-  const [count, sides] = [Number(found[1] || 1), Number(found[2])];
-  if (count <= DICE && sides >= 1 && sides <= SIDES) return `${count}d${sides}`;
-  return refuse(`${label} must be dice such as 2d6, not ${quoted(value)}.`);
+  const typed = `+${checkText(label, value).toLowerCase()}`.replace(/[\u2212\u2013]/g, "-");
+  const parts = [];
+  let [bonus, fits] = [0, typed.length <= 100 && !typed.replace(DICE_TERM, "")];
+  for (let term = fits && DICE_TERM.exec(typed); term; term = DICE_TERM.exec(typed)) {
+    const [, sign, count, sides, number, bare] = term;
+    if (sides || bare) {
+      parts.push(`${Number(count || number || 1)}d${Number(sides || 6)}`);
+      fits = fits && sign === "+" && Number(sides || 6) >= 1 && Number(sides || 6) <= SIDES;
+    } else bonus += Number(sign + number);
+  }
+  const dice = parts.join("+");
+  if (!(fits && parts.length && countIn(dice) <= DICE && Math.abs(bonus) <= STORED))
+    refuse(`${label} must be dice such as 2d6 or 1d8+3, not ${quoted(value)}.`);
+  return bonus > 0 ? `${dice}+${bonus}` : `${dice}${bonus || ""}`;
 }
 
-/** @param {string} dice */
-export const countIn = (dice) => Number(dice.split("d")[0]);
+/** @param {string} dice @returns {string[]} */
+export const partsIn = (dice) => dice.match(/\d+d\d+/g) || [];
 
 /** @param {string} dice */
-export const sidesIn = (dice) => Number(dice.split("d")[1]);
+export const countIn = (dice) => sumOf(partsIn(dice).map((part) => Number(part.split("d")[0])));
+
+/** @param {string} dice */
+export const sidesIn = (dice) => Math.max(...partsIn(dice).map((part) => Number(part.split("d")[1])));
+
+/** @param {string} dice */
+export const bonusIn = (dice) => Number((/[-+]\d+$/.exec(dice) || [0])[0]);
+
+/** @param {string} dice @param {boolean} oneSize */
+export function diceAlone(dice, oneSize) {
+  if (bonusIn(dice)) refuse(`This roll has no use for the bonus of ${dice}.`);
+  if (oneSize && partsIn(dice).length > 1) refuse(`This roll throws dice of one size, not ${dice}.`);
+  return dice;
+}
+
+/** @param {number[]} faces @param {number} bonus */
+export const facesAndBonus = (faces, bonus) => (bonus ? [...faces, bonus] : faces);

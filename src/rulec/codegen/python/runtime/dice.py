@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import groupby, product
 from typing import Any, NamedTuple
 
-from ....limits import DICE, SIDES
+from ....limits import DICE, SIDES, STORED
 from .options import Option
 from .values import Item, RuleError, check_text, check_whole
 
@@ -404,17 +404,48 @@ def check_picks(label: str, picks: object, offered: Pool, low: int, high: int) -
     return [offered[place - 1] for place in sorted(chosen)]
 
 
+DICE_TERM = re.compile(r"([-+])\s*(?:([0-9]{0,9})\s*d([0-9]{1,9})|([0-9]{1,9})(d?))\s*")
+
+
 def check_dice(label: str, value: object) -> str:
-    """Dice that are not thrown yet, such as "2d6"."""
-    found = re.fullmatch(r"\s*([0-9]{0,9})\s*[dD]([0-9]{1,9})\s*", check_text(label, value))
-    if not found or int(found[1] or 1) > DICE or not 1 <= int(found[2]) <= SIDES:
-        raise RuleError(f"{label} must be dice such as 2d6, not {str(value)[:40]!r}.")
-    return f"{int(found[1] or 1)}d{int(found[2])}"
+    """Dice that are not thrown yet, in one spelling: "2d6 + d4 - 1" is "2d6+1d4-1", and "3D+2" is "3d6+2"."""
+    typed = "+" + check_text(label, value).lower().replace("\u2212", "-").replace("\u2013", "-")
+    parts, bonus, fits = [], 0, len(typed) <= 100 and not DICE_TERM.sub("", typed)
+    for sign, count, sides, number, bare in DICE_TERM.findall(typed) if fits else ():
+        if sides or bare:
+            parts.append(f"{int(count or number or 1)}d{int(sides or 6)}")
+            fits = fits and sign == "+" and 1 <= int(sides or 6) <= SIDES
+        else:
+            bonus += int(sign + number)
+    dice = "+".join(parts)
+    if not (fits and parts and count_in(dice) <= DICE and abs(bonus) <= STORED):
+        raise RuleError(f"{label} must be dice such as 2d6 or 1d8+3, not {str(value)[:40]!r}.")
+    return f"{dice}{bonus:+}" if bonus else dice
+
+
+def parts_in(dice: str) -> Sequence[str]:
+    return re.findall("[0-9]+d[0-9]+", dice)
 
 
 def count_in(dice: str) -> int:
-    return int(dice.partition("d")[0])
+    return sum([int(part.partition("d")[0]) for part in parts_in(dice)])
 
 
 def sides_in(dice: str) -> int:
-    return int(dice.partition("d")[2])
+    return max([int(part.partition("d")[2]) for part in parts_in(dice)])
+
+
+def bonus_in(dice: str) -> int:
+    return int(found[0]) if (found := re.search("[-+][0-9]+$", dice)) else 0
+
+
+def dice_alone(dice: str, one_size: bool) -> str:
+    if bonus_in(dice):
+        raise RuleError(f"This roll has no use for the bonus of {dice}.")
+    if one_size and len(parts_in(dice)) > 1:
+        raise RuleError(f"This roll throws dice of one size, not {dice}.")
+    return dice
+
+
+def faces_and_bonus(faces: list[int], bonus: int) -> list[int]:
+    return [*faces, bonus] if bonus else faces
