@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .check import Analysis, analyse
+from .check.book.chapters import left_out
 from .diagnostics import Diagnostic, RulesError, Source, has_errors
 from .engine import Engine, RuleError
-from .engine.examples import Played, Turn, play
+from .engine.examples import ExampleError, Played, Turn, play
 from .files import Assets, Files, stays_inside
 from .limits import deep_stack
 from .model import Example, Note, Prose
@@ -18,19 +19,23 @@ from .probability import unreachable_outcomes
 class Build:
     """What a target is given: the checked `game`, its `engine`, its played `examples` and its `assets`.
 
-    Making one raises RulesError with every diagnostic if the game has an error.
+    Making one raises RulesError with every diagnostic if the game has an error. An example that does not
+    hold is one, unless the designer is `tinkering`.
     """
 
     @deep_stack()
-    def __init__(self, analysis: Analysis, plugins: Plugins, *, files: Files | None = None) -> None:
+    def __init__(
+        self, analysis: Analysis, plugins: Plugins, *, files: Files | None = None, tinkering: bool = False
+    ) -> None:
         self.analysis, self.plugins = analysis, plugins
         self.game = analysis.checked()
         self.assets = Assets(files or Files(plugins), list(analysis.files))
         self.engine = Engine(self.game)
-        self.examples: dict[Example, Played] = {}  # without the inherited ones that no longer hold
+        self.examples: dict[Example, Played] = {}  # those that hold
+        self.failed_examples: dict[Example, ExampleError] = {}
         self.diagnostics = [*analysis.diagnostics, *self._check_new_character()]
         if not has_errors(self.diagnostics):
-            self._play_examples()
+            self._play_examples(tinkering)
             self.diagnostics += unreachable_outcomes(self.engine)
             self.diagnostics += plugins.check(self.game)
         if has_errors(self.diagnostics):
@@ -72,12 +77,19 @@ class Build:
                 )
         return found
 
-    def _play_examples(self) -> None:
+    def _play_examples(self, tinkering: bool) -> None:
         for example in self.game.examples:
             try:
                 self.examples[example] = play(self.engine, example)
-            except RulesError as error:
-                if not example.inherited:
+            except ExampleError as error:
+                self.failed_examples[example] = error
+                if example.inherited:
+                    self.diagnostics.append(left_out("example", example.title, example.span, error.contrast))
+                elif tinkering:
+                    message = f'the example "{example.title}" no longer holds: {error.contrast}'
+                    hint = "`check`, `test` and `compile` fail until the example or the rule is changed."
+                    self.diagnostics.append(Diagnostic(message, error.event.span, hint, severity="warning"))
+                else:
                     self.diagnostics += error.diagnostics
 
     @contextmanager
@@ -129,9 +141,9 @@ def analyse_file(path: Path, files: Files) -> Analysis:
     return analyse(files.open(path), path.stem, files.use)
 
 
-def build_file(path: Path, files: Files | None = None) -> Build:
+def build_file(path: Path, files: Files | None = None, tinkering: bool = False) -> Build:
     files = files or Files(Plugins())
-    return Build(analyse_file(path, files), files.plugins, files=files)
+    return Build(analyse_file(path, files), files.plugins, files=files, tinkering=tinkering)
 
 
 def build_text(text: str, name: str = "game", plugins: Plugins | None = None) -> Build:

@@ -120,6 +120,13 @@ remove chapter "Magic", tab "Magic", stunts.magic, prose "Mark it as magic"
 replace value level = 3
 
 remove prose "it is a number of coins"
+remove example "A simple success"
+remove example "Success, with Doom"
+remove odds "Fixed difficulty against coins"
+remove example "A Fate Point saves the day"
+remove example "An invoke lifts the Doom"
+remove example "An adversary interferes"
+remove odds "What a Fate Point buys"
 
 > The difficulty is the number to beat.
 change skill_test {

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any, cast
 
 from .. import limits
-from ..diagnostics import RulesError, Source, listed
+from ..diagnostics import RulesError, Source, closest, listed
 from ..syntax import Node, Parsed, Word, ast, parse
 from ..syntax.cells import cells, plain_text
 from ..syntax.scanner import scan
@@ -236,6 +236,48 @@ def _names(member: Node | Word, heading: bool = False) -> list[Word]:
     return [name for cell in found for name in scan(*cell.span)[:1]]
 
 
+def _is_one_slip(one: str, other: str) -> bool:
+    """Whether one letter is added, left out or changed, or two change places."""
+    left, right = one.lower(), other.lower()
+    while left and left[:1] == right[:1]:
+        left, right = left[1:], right[1:]
+    while left and left[-1:] == right[-1:]:
+        left, right = left[:-1], right[:-1]
+    return max(len(left), len(right)) <= 1 or (len(left) == 2 and left == right[::-1])
+
+
+def _label(member: Node | Word) -> str | None:
+    return getattr(member, "label", None)
+
+
+def _check_spelling(
+    context: Context, new: Node | Word, members: Sequence[Node | Word], parts: Sequence[Node | Word]
+) -> None:
+    """A name that is nearly one of those above was meant for it, unless the `change` shows otherwise."""
+    if not (names := _names(new)):
+        return
+    name, restated = names[0], {_key(part) for part in parts}
+    kin = {
+        key: old for old in members if type(old) is type(new) and (key := _key(old)) and key not in restated
+    }
+    if not (meant := closest(name, kin)) or re.sub(r"[\d_]", "", meant) == re.sub(r"[\d_]", "", name):
+        return
+    others = (node for part in parts if isinstance(part, Node) and part is not new for node in part.walk())
+    is_read = any(isinstance(node, ast.Name) and node.word == name for node in others)
+    if is_read or _label(new) not in (None, _label(kin[meant])):
+        return
+    is_row = isinstance(new, Word)
+    way_out = f"repeat the row `{meant}` here too" if is_row else "give it a label of its own"
+    # Rows are often named alike.
+    tell = context.report if _is_one_slip(name, meant) and not is_row else context.warn
+    tell(
+        name,
+        f"this adds `{name}` beside `{meant}`",
+        f"Did you mean `{meant}`? If it is new, {way_out}.",
+        meant,
+    )
+
+
 def _changed(context: Context, node: ast.Part, parts: Sequence[Node | Word]) -> ast.Part:
     """A part takes the place of the one with its name. A new one goes before the next that does, or last."""
     is_table = isinstance(node, ast.Table)
@@ -256,6 +298,7 @@ def _changed(context: Context, node: ast.Part, parts: Sequence[Node | Word]) -> 
             continue
         at = next((at for at, (old, _) in enumerate(members) if _key(old) == _key(member)), None)
         if at is None or _key(member) is None:
+            _check_spelling(context, member, [old for old, _ in _members(node)], parts)
             waiting.append((member, prose))
             continue
         if isinstance(member, Word) and at == 0 and cells(member) != cells(cast(Word, members[0][0])):

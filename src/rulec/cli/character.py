@@ -42,7 +42,7 @@ def command() -> None:
 @_NAME
 def new(file: Path, path: Path, values: tuple[str, ...], name: str | None) -> None:
     """Make a character, with defaults for the rest. Nothing is ever overwritten."""
-    engine = open_game(file).engine
+    engine = open_game(file, tinkering=True).engine
     words, name = _without_name(engine.game, values, name)
     settings = read_settings(engine.game, words, engine.game.fields)
     with _refusals(), editing(path):
@@ -62,7 +62,7 @@ def new(file: Path, path: Path, values: tuple[str, ...], name: str | None) -> No
 @click.option("--json", "as_json", is_flag=True, help="Print the saved form, brought up to date.")
 def show(file: Path, path: Path, as_json: bool) -> None:
     """Print a character's fields, lists and values, and the rules that it breaks."""
-    engine = open_game(file).engine
+    engine = open_game(file, tinkering=True).engine
     saved = read_character(engine, path) or {}
     if as_json:
         click.echo(json.dumps(saved, indent=2))
@@ -159,7 +159,7 @@ def _refusals() -> Iterator[None]:
 @contextmanager
 def _edited(file: Path, path: Path) -> Iterator[_Edit]:
     """Afterwards it saves the character, and tells what has changed."""
-    engine = open_game(file).engine
+    engine = open_game(file, tinkering=True).engine
     if not path.exists():
         raise mistake(f"there is no file {path}", "Make a character with `rulec character new`.")
     with _refusals(), editing(path):

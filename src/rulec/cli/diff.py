@@ -38,10 +38,10 @@ def command(old: Path, new: Path | None, markdown: bool, everything: bool) -> No
     if new is None and committed_text(old) is None:
         raise mistake(f"{old} is in no git commit", "Name both versions: rulec diff OLD NEW")
     try:
-        before = build_file(old, None if new else CommittedFiles(Plugins()))
+        before = build_file(old, None if new else CommittedFiles(Plugins()), tinkering=True)
     except RulesError as error:
         raise RulesError([Diagnostic("the older version has mistakes:"), *error.diagnostics]) from None
-    after = open_game(new or old)
+    after = open_game(new or old, tinkering=True)
     notes = patch_notes(before.engine, after.engine, None if everything else _SHIFTS)
     title = f"{after.game.title}: from version {before.game.stamp} to {after.game.stamp}"
     lines = [f"# {escaped(title)}" if markdown else title]

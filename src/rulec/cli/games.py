@@ -40,7 +40,7 @@ def game_files(paths: Sequence[Path]) -> list[Path]:
     return games or found
 
 
-def open_game(path: Path, files: Files | None = None) -> Build:
+def open_game(path: Path, files: Files | None = None, tinkering: bool = False) -> Build:
     """Reports its warnings, and raises RulesError if it has errors."""
     files = files or Files(Plugins())
     try:
@@ -48,7 +48,7 @@ def open_game(path: Path, files: Files | None = None) -> Build:
             raise mistake(
                 f"{path} is empty", "If it is still being saved, try again. `rulec init` starts a game."
             )
-        build = build_file(path, files)
+        build = build_file(path, files, tinkering)
         report(build.diagnostics)
         return build
     finally:

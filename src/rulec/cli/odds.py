@@ -91,7 +91,7 @@ def command(
     elif len(words) < 2:
         raise click.UsageError("Give a FILE and a ROLL, or -e and an expression.")
     else:
-        build = open_game(Path(words[0]))
+        build = open_game(Path(words[0]), tinkering=True)
         analysis, engine, name = build.analysis, build.engine, words[1]
     roll = find_roll(engine.game, name)
     calculator = Calculator(engine, read_character(engine, character_file))

@@ -37,7 +37,7 @@ def command(file: Path, port: int) -> None:
 
     def rebuild(path: Path, files: Files) -> None:
         try:
-            build = open_game(path, files)
+            build = open_game(path, files, tinkering=True)
             lost = list(left_behind(stored_names(server.build.game), build.game)) if server.build else []
             report(lost)
             server.show(build, [*build.diagnostics, *lost])

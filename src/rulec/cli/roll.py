@@ -56,7 +56,7 @@ def command(
         raise click.UsageError("--save needs --character, the file to save to.")
     if dice is not None and seed is not None:
         raise click.UsageError("Give --dice or --seed, and not both.")
-    engine = open_game(file).engine
+    engine = open_game(file, tinkering=True).engine
     game = engine.game
     roll = find_roll(game, name)
     settings = read_settings(game, values, {**game.fields, **{slot.name: slot for slot in roll.inputs}})

@@ -4,9 +4,10 @@ import click
 
 from ..build import Build
 from ..diagnostics import Diagnostic, RulesError
+from ..syntax import ast
 from ..words.grammar import listed
 from .games import PATHS, for_each_game
-from .report import counted
+from .report import counted, mistake, report
 
 
 @click.command()
@@ -24,6 +25,13 @@ def command(paths: tuple[Path, ...]) -> None:
 
 def _test(path: Path, build: Build) -> None:
     """A game that builds has passed its examples in rulec's own engine. What it ships must do the same."""
+    if not build.examples:
+        hint = 'Add one: example "Title" { roll NAME showing FACES; expect CONDITION }'
+        trees = (parsed.tree for parsed in build.analysis.files.values() if parsed.tree)
+        if any(isinstance(node, ast.Example) for tree in trees for node in tree.declarations):
+            raise mistake(f"{path} leaves out every example, so nothing was tested", hint)
+        report([Diagnostic(f"{path} has no examples, so nothing was tested", None, hint, severity="warning")])
+        return
     targets = [name for name, target in build.plugins.targets.items() if target.replay]
     failures = []
     for example, played in build.examples.items():

@@ -45,11 +45,38 @@ class Played:
         return [event for event in self.events if isinstance(event, Turn)]
 
 
+class ExampleError(RulesError):
+    """A line of an example does not hold. `what` happens instead, and `turns` were played before it."""
+
+    def __init__(self, example: Example, event: Attempt | Expectation, what: str, hint: str) -> None:
+        message = f'the example "{example.title}" does not hold: {what}'
+        super().__init__([Diagnostic(message, event.span, hint)])
+        self.event, self.what = event, what
+        self.turns: list[Turn] = []
+
+    @property
+    def contrast(self) -> str:
+        """What the example says, and what happens."""
+        written = " ".join(self.event.span.text.split())
+        if isinstance(self.event, Expectation):
+            return f"it expects `{written}`, and now {self.what}"
+        return f"it has `{written}`, and now: {self.what.rstrip('.')}"
+
+
 def play(engine: Engine, example: Example) -> Played:
-    """Raises RulesError at the first line that does not hold."""
+    """Raises ExampleError at the first line that does not hold."""
+    events: list[Given | Turn | Expectation | Prose] = []
+    try:
+        _play(engine, example, events)
+    except ExampleError as error:
+        error.turns = Played(example, tuple(events)).turns
+        raise
+    return Played(example, tuple(events))
+
+
+def _play(engine: Engine, example: Example, events: list[Given | Turn | Expectation | Prose]) -> None:
     character = engine.character()
     latest: dict[str, tuple[Roll, Any]] = {}  # the roll that is "open", and what `expect` reads: the "last"
-    events: list[Given | Turn | Expectation | Prose] = []
     for event in example.events:
         if isinstance(event, Given):
             # Before the first roll, a default that is worked out follows the fields that are given.
@@ -64,7 +91,6 @@ def play(engine: Engine, example: Example) -> Played:
             events.append(_attempt(engine, example, event, character, latest))
         else:
             events.append(event)
-    return Played(example, tuple(events))
 
 
 def replayed(engine: Engine, turns: list[Turn]) -> list[str]:
@@ -87,10 +113,6 @@ def replayed(engine: Engine, turns: list[Turn]) -> list[str]:
     return found
 
 
-def _fail(example: Example, event: Attempt | Expectation, what: str, hint: str) -> RulesError:
-    return RulesError([Diagnostic(f'the example "{example.title}" does not hold: {what}', event.span, hint)])
-
-
 def _attempt(
     engine: Engine, example: Example, attempt: Attempt, character: Any, latest: dict[str, tuple[Roll, Any]]
 ) -> Turn:
@@ -111,10 +133,10 @@ def _attempt(
             )
             if attempt.refused is not None:
                 hint = "It was expected to be refused for another reason."
-            raise _fail(example, attempt, str(error), hint) from None
+            raise ExampleError(example, attempt, str(error), hint) from None
         return Turn(attempt, roll.name, (before, before), str(error))
     if attempt.refused is not None:
-        raise _fail(example, attempt, "this is not refused", "Change the example or the rule.")
+        raise ExampleError(example, attempt, "this is not refused", "Change the example or the rule.")
     latest["last"] = roll, made
     if not roll.action:
         latest["open"] = roll, made
@@ -140,6 +162,8 @@ def _expect(
                 found = value(expr)
                 typed = str(found).lower() if isinstance(found, bool) else found
                 return [f"{name} is {typed if isinstance(typed, str) else as_text(typed)}"]
+            case Apply(_, "total", (Local(_, name),)):
+                return [f"{name} is {value(expr)}"]
             case Apply(_, op) if op not in ("range", "list"):
                 return [f"it comes to {as_text(value(expr))}"]
         return []
@@ -150,4 +174,6 @@ def _expect(
         what = " and ".join(culprits(expectation.condition)) or "this is false"
     except RuleError as error:
         what = str(error)
-    raise _fail(example, expectation, what, "Change the example if the rule is right, or else the rule.")
+    raise ExampleError(
+        example, expectation, what, "Change the example if the rule is right, or else the rule."
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
+from ...diagnostics import Diagnostic, Span
 from ...model import Chapter, Entry, Mention, Note, Requirement, Roll
 from ...syntax import Node, ast
 from ...syntax.cells import plain_text
@@ -57,6 +58,14 @@ def _entries(
         yield from _notes(context, node)
 
 
+def left_out(kind: str, title: str, span: Span, reason: str) -> Diagnostic:
+    """For an example or an odds table that is about something that a variant has changed."""
+    hint = f'If that is as meant, add this line to the variant: remove {kind} "{title}"'
+    return Diagnostic(
+        f'the variant leaves out the {kind} "{title}": {reason}', span, hint, severity="warning"
+    )
+
+
 def read_book(
     context: Context,
     declarations: list[Declaration[Node]],
@@ -74,8 +83,14 @@ def read_book(
         entries: list[Entry] = []
         with context.aside() as mistakes:
             entries = list(_entries(context, declaration, rolls, requirements))
-        if mistakes and declaration.inherited and isinstance(declaration.node, ast.Example | ast.Odds):
-            continue  # it is about something that the variant has changed
+        if (
+            mistakes
+            and declaration.inherited
+            and isinstance(node := declaration.node, ast.Example | ast.Odds)
+        ):
+            reason = mistakes[0].message
+            context.diagnostics.append(left_out(node.noun, plain_text(node.title), node.title.span, reason))
+            continue
         context.diagnostics += mistakes
         chapters[title] += entries
     return tuple(Chapter(title, tuple(entries)) for title, entries in chapters.items() if entries or title)
