@@ -73,6 +73,8 @@ class _Session:
                 return f"{rng.randint(0, 3)}d{rng.choice([1, 4, 6, 10])}"
             case Row(name):
                 return rng.randint(1, max(1, len(self.fields()[name])))
+            case Collection(Row() | Option()):
+                return ()  # the pop-up offers only what is allowed, which test_picking.py tries
             case Collection():
                 most = min(slot.choices.type.most, MOST_CHOICES, 4)
                 return tuple(sorted(rng.sample(range(1, most + 1), rng.randint(0, min(most, 2)))))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from rulec.codegen.javascript.module import apart, finished
@@ -24,6 +25,7 @@ from rulec.model import (
     Slot,
     Table,
     Type,
+    is_selection,
 )
 
 
@@ -73,6 +75,9 @@ class _Writer:
 
     def given(self, slot: Slot) -> str:
         """What a caller may give for it."""
+        if is_selection(slot.item):
+            one = self.given(replace(slot, item=slot.item.item))
+            return f'readonly ({one})[] | {one} | "none"'
         if isinstance(slot.item, Collection):
             return "readonly (Die | number)[]"
         item = (

@@ -8,6 +8,7 @@ from rulec.engine import RollTrace, TracedDie
 from rulec.engine.examples import Played, Turn
 from rulec.model import (
     ROW,
+    TEXT,
     Constant,
     Dice,
     Expectation,
@@ -117,6 +118,9 @@ def _attempt(book: Book, turn: Turn, roll: Roll) -> str:
         rows, place = turn.before["fields"][roll.list], dict(settings).get(ROW)
         if isinstance(place, int) and 0 < place <= len(rows):
             words += f" for {row_title(book, roll.list, rows[place - 1])}"
+        elif isinstance(place, str):
+            words += f" for {book.english.value(place, TEXT)}"
+        if isinstance(place, str) or (isinstance(place, int) and 0 < place <= len(rows)):
             settings = tuple(pair for pair in settings if pair[0] != ROW)
     return f"{you} {words}. {sentence(in_words(book, settings, roll.inputs)) if settings else ''}".strip()
 

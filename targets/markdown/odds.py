@@ -7,7 +7,7 @@ from functools import lru_cache
 from math import prod
 from typing import Any, TypeVar
 
-from rulec.model import ROW, Axis, Case, Flag, Number, OddsTable, Option, Policy, Roll, Settings
+from rulec.model import ROW, Axis, Case, Flag, Number, OddsTable, Option, Policy, Roll, Settings, is_selection
 from rulec.probability import (
     Budget,
     Calculator,
@@ -45,6 +45,11 @@ def _dimension(book: Book, roll: Roll, axis: Axis) -> Dimension:
     if isinstance(slot.item, Option):
         rows = book.game.tables[slot.item.table].by_id
         return Dimension(label, [rows[str(value)].label for value in axis.values])
+    if is_selection(slot.item):
+        table = book.game.tables[slot.item.item.table] if isinstance(slot.item.item, Option) else None
+        picks = [value if isinstance(value, tuple) else (value,) for value in axis.values]
+        named = [[table.by_id[pick].label if table else str(pick) for pick in some] for some in picks]
+        return Dimension(label, [", ".join(some) or "None" for some in named])
     if isinstance(slot.item, Flag):
         return Dimension(label, ["Yes" if value else "No" for value in axis.values])
     return Dimension(label, [str(value) for value in axis.values], isinstance(slot.item, Number))

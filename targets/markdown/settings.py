@@ -1,10 +1,11 @@
 """The values that an example or an odds table gives to fields and inputs, in words."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rulec.engine import nested
-from rulec.model import Expr, Field, Flag, Local, Row, Settings, Slot, is_pool
+from rulec.model import TEXT, Expr, Field, Flag, Local, Row, Settings, Slot, is_pool, is_selection
 from rulec.words.escaping import escaped
 from rulec.words.grammar import listed, ordinal
 
@@ -14,7 +15,12 @@ from .book import Book
 def shown(book: Book, slot: Slot, value: Any) -> str:
     if is_pool(slot.item):
         return f"the {listed(map(ordinal, value))} on offer" if value else "none"
-    return f"entry {value}" if isinstance(slot.item, Row) else book.english.value(value, slot.item)
+    if is_selection(slot.item):
+        one = replace(slot, item=slot.item.item)
+        return listed(shown(book, one, pick) for pick in value) if value else "none"
+    if isinstance(slot.item, Row):
+        return book.english.value(value, TEXT) if isinstance(value, str) else f"entry {value}"
+    return book.english.value(value, slot.item)
 
 
 def has_value(book: Book, name: Expr, value: str) -> str:

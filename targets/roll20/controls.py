@@ -9,8 +9,10 @@ from rulec.model import (
     TEXT,
     Apply,
     Call,
+    Collection,
     Constant,
     Dice,
+    Each,
     Expr,
     Flag,
     Game,
@@ -26,7 +28,7 @@ from rulec.model import (
 )
 
 from . import names
-from .views import PLAIN, SIGNED, UP_TO, Live, Views, for_entry
+from .views import PLAIN, SIGNED, SPACED, UP_TO, Live, Views, for_entry
 
 # What a template shows. `kind` names its macro.
 Widget: TypeAlias = dict[str, Any]
@@ -94,6 +96,9 @@ def _wedges(count: int) -> list[str]:
 class Controls:
     def __init__(self, views: Views) -> None:
         self.views, self.game = views, views.game
+        self.barrable = 0  # the options that may be barred are numbered through the sheet
+        # For some choices and their list: the number before their first option, and what lists the barred.
+        self.bars: dict[tuple[Expr, str | None], tuple[int, Live]] = {}
 
     def of(
         self, part: Slot | Rule, id: str | None, label: str, style: str, owner: str | None = None
@@ -114,7 +119,9 @@ class Controls:
                 (id, f"{mark}\u2003{text}")
                 for mark, (id, text) in zip(marks, control["options"], strict=False)
             ]
-            return control | {"kind": "states", "options": options}
+            control |= {"kind": "states", "options": options}
+        if part.choices:
+            return control | self._limited(part, control["options"], option, owner)
         if control["kind"] != "number" or not part.high:
             return control
         high = for_entry(part.high, part.key, option)
@@ -123,6 +130,32 @@ class Controls:
         if style not in _TRACKS:
             return control
         return control | self._track(style, high, owner) | {"kind": "track", "number": control}
+
+    def _limited(
+        self, slot: Slot, options: list[tuple[str, str]], entry: Constant | None, owner: str | None
+    ) -> Widget:
+        """Options that are never allowed are left out. The rest are hidden while an attribute bars them."""
+        assert slot.choices
+        choices = for_entry(slot.choices, slot.key, entry)
+        if not (choices.fields or choices.locals):
+            allowed = self.views.initial(choices) or ()
+            return {"options": [(id, label) for id, label in options if id in allowed]}
+        # Roll20 tells nobody of a new row, so only what the whole character bars is known for it.
+        key = choices, owner if choices.locals else None
+        if key not in self.bars:
+            every = Apply(Collection(slot.item), "rows", ())
+            option = Local(slot.item, " option")
+            start = Constant(Number(self.barrable, self.barrable), self.barrable)
+            number = Apply(Number(), "add", (Apply(Number(), "position", (option,)), start))
+            barred = Each(
+                Collection(Number()), Apply(every.type, "without", (every, choices)), option.name, number
+            )
+            self.bars[key] = self.barrable, self.views.own(barred, key[1], SPACED)
+            self.barrable += len(options)
+        before, bars = self.bars[key]
+        limited: Widget = {"numbered_from": before + 1, "bars": bars if key[1] else None}
+        # A blank stands for the default, which the HTML can't know.
+        return limited | {"initial": ""} if owner and slot.default.fields else limited
 
     def _track(self, style: str, high: Expr, owner: str | None) -> Widget:
         assert isinstance(high.type, Number)

@@ -104,11 +104,17 @@ def _control(game: Game, slot: Slot, attribute: str) -> Widget:
         return {"kind": "entries", "entries": entries}
     low, high = ends(slot)
     match slot.item:
+        case Collection(Row(), optional=True):
+            return {"kind": "rows", "count": MOST_CHOICES, "optional": True}
+        case Collection(Row()):
+            return {"kind": "picks", "count": MOST_CHOICES}
+        case Collection(Option(table)):
+            return {"kind": "picks", "count": len(game.tables[table].rows)}
         case Collection():
             assert slot.choices and isinstance(slot.choices.type, Collection)
             return {"kind": "picks", "count": min(slot.choices.type.most, MOST_CHOICES)}
         case Row():
-            return {"kind": "rows", "count": MOST_CHOICES}
+            return {"kind": "rows", "count": MOST_CHOICES, "optional": False}
         case Number() if high - low < _MOST_NUMBER_CHIPS:
             numbers = range(low, high + 1)
             return {

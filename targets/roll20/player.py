@@ -6,9 +6,10 @@ The methods give the stand-in's steps, so that many can be taken in one go.
 import json
 from collections.abc import Iterable, Mapping
 from itertools import count
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from rulec.model import Collection, Roll, Settings
+from rulec.model import ROW, Collection, Option, Roll, Row, Settings, Type, is_selection
 
 from ..host.readings import STRICT, Readings
 from ..host.standin import StandIn, Step
@@ -39,7 +40,7 @@ class Player:
         self.forms = {
             (f.roll.name, f.follow_up and f.follow_up.name): f for f in forms(self.game, self.buttons)
         }
-        self._rows = count(1)
+        self._rows, self._engine = count(1), build.engine
         stored = dict(zip(("fields", "lists"), schema(self.game), strict=True))
         self._schema = json.dumps(stored, separators=(",", ":"), ensure_ascii=False)
 
@@ -69,19 +70,44 @@ class Player:
         rows = {"_".join(name.split("_")[:3]) for name in attributes if name.startswith("repeating_")}
         return [("seed", {**attributes, **{f"{row}_rc_kept": "{}" for row in sorted(rows)}})]
 
+    def _place(self, type: Type, given: object, fields: Saved) -> int:
+        """Of an option in its table, or of a row in its list. A name that no single row has gives 0."""
+        if isinstance(type, Option):
+            return self.game.tables[type.table].ids.index(str(given)) + 1
+        if isinstance(given, int):
+            return given
+        assert isinstance(type, Row)
+        titles = self._engine.titles(self._engine.character(saved={"fields": fields}), type.list)
+        return titles.index(str(given)) + 1 if titles.count(str(given)) == 1 else 0
+
+    def can_give(self, roll: Roll, follow_up: str | None, answers: Settings, fields: Saved) -> bool:
+        """Whether a player can surely give these answers. The sheet offers no pick that isn't allowed."""
+        types = {ask.slot.name: ask.slot.item for ask in self.forms[roll.name, follow_up].asks}
+        types |= {ROW: Row(roll.list)} if roll.list and not follow_up else {}
+        for name, value in answers:
+            if is_selection(type := types.get(name, Type())) and value:
+                return False
+            if isinstance(type, Row) and not 0 < self._place(type, value, fields) <= len(fields[type.list]):
+                return False
+        return True
+
     def attempt(
-        self, roll: Roll, follow_up: str | None, answers: Settings, dice: Iterable[tuple[int, int]]
+        self,
+        roll: Roll,
+        follow_up: str | None,
+        answers: Settings,
+        dice: Iterable[tuple[int, int]],
+        fields: Saved = MappingProxyType({}),
     ) -> list[Step]:
         """Clicks, answers and confirms. Each of `dice` is a number of sides, and which of them is to show.
 
-        The last results are those that `outcome` reads.
+        A row's name is looked for in `fields`. The last results are those that `outcome` reads.
         """
         form = self.forms[roll.name, follow_up]
         steps: list[Step] = [("faces", [face], sides) for sides, face in dice]
         button = form.button or next(iter(self.buttons.of(roll)))
         if roll.list and not follow_up:
-            place = dict(answers)["row"]
-            assert isinstance(place, int)
+            place = self._place(Row(roll.list), dict(answers)["row"], fields)
             button = f"repeating_{names.section(roll.list)}_${place - 1}_{button}"
         steps.append(("click", button))
         for ask in form.asks:
@@ -94,8 +120,14 @@ class Player:
                     steps.append(("edit", f"{ask.attribute}__{position}", as_text(value)))
                 elif isinstance(ask.slot.item, Collection):
                     assert isinstance(value, tuple)
+                    picked = [self._place(ask.slot.item.item, pick, fields) for pick in value]
                     places = range(1, ask.control["count"] + 1)
-                    steps += [("seed", {f"{ask.attribute}__{n}": as_text(n in value) for n in places})]
+                    boxes = {f"{ask.attribute}__{n}": as_text(n in picked) for n in places}
+                    steps.append(
+                        ("seed", {ask.attribute: str(sum(picked))} if ask.slot.item.optional else boxes)
+                    )
+                elif isinstance(ask.slot.item, Row):
+                    steps.append(("edit", ask.attribute, str(self._place(ask.slot.item, value, fields))))
                 else:
                     steps.append(("edit", ask.attribute, as_text(value)))
         if form.asks:

@@ -67,14 +67,13 @@ def _steps(build: "Build", turns: list[Turn]) -> Iterator[tuple[Turn, list[Step]
         attempt, roll, fields = turn.attempt, build.game.rolls[turn.roll], turn.before["fields"]
         steps += player.create(fields) if had is None else _given(player, had, fields)
         had = turn.after["fields"]
-        answers = dict(attempt.inputs)
-        if roll.list and not attempt.follow_up and answers["row"] not in range(1, len(fields[roll.list]) + 1):
-            continue  # a row that isn't there has no button
+        follow_up = attempt.name if attempt.follow_up else None
+        if turn.refused and not player.can_give(roll, follow_up, attempt.inputs, fields):
+            continue
         if turn.refused:
             # The engine keeps no dice of a refused roll, so their sizes are not known.
             steps.append(("faces", [face for face in attempt.faces if isinstance(face, int) and face > 0]))
-        follow_up = attempt.name if attempt.follow_up else None
-        yield turn, [*steps, *player.attempt(roll, follow_up, attempt.inputs, _dice(build, turn))]
+        yield turn, [*steps, *player.attempt(roll, follow_up, attempt.inputs, _dice(build, turn), fields)]
         steps = []
 
 

@@ -105,7 +105,7 @@ def files(build: "Build") -> dict[str, str]:
     html = re.sub("[\U00010000-\U0010ffff]", lambda found: f"&#{ord(found[0])};", html)
     return {
         f"{game.name}.html": f"{html}\n{_SCRIPT}{Worker(layout, pop_ups).source(game_code)}</script>\n",
-        f"{game.name}.css": stylesheet(game, templates, marks.most_numbered),
+        f"{game.name}.css": stylesheet(game, templates, marks.most_numbered, layout.controls.barrable),
         "translation.json": json.dumps(marks.translation, indent=2, sort_keys=True) + "\n",
         "sheet.json": json.dumps(_about(game), indent=2) + "\n",
     }

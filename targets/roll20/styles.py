@@ -62,7 +62,7 @@ def _palette(accent: Colour, panel: Colour, page: Colour, ink: Colour, toward: f
     return {name: _written(colour) for name, colour in colours.items()}
 
 
-def stylesheet(game: Game, templates: Environment, most_numbered: int) -> str:
+def stylesheet(game: Game, templates: Environment, most_numbered: int, barrable: int) -> str:
     accent = _parsed(game.settings.get("accent", _ACCENT))
     light = _palette(accent, (255, 255, 255), (247, 246, 243), (32, 30, 38), toward=0)
     dark = _palette(accent, (38, 38, 44), (24, 24, 28), (236, 234, 240), toward=1)
@@ -73,7 +73,9 @@ def stylesheet(game: Game, templates: Environment, most_numbered: int) -> str:
         [
             templates.get_template("card.css.jinja").render(colours),
             *(f"{block}\n" for block in own if block.startswith(".sheet-rolltemplate-")),
-            templates.get_template("theme.css.jinja").render(colours, most_numbered=most_numbered),
+            templates.get_template("theme.css.jinja").render(
+                colours, most_numbered=most_numbered, barrable=barrable
+            ),
             without_comments(fixed).replace("&", _ROOT),
             *(f"{block}\n" for block in own if not block.startswith(".sheet-rolltemplate-")),
         ]

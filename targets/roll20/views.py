@@ -33,6 +33,7 @@ def up_to(count: int) -> str:
 PLAIN = Format("{}", lambda value: str(int(value) if isinstance(value, bool) else value))
 SIGNED = Format("signed({})", lambda value: f"{value:+d}")
 UP_TO = Format("upTo({})", up_to)
+SPACED = Format('({}).join(" ")', lambda numbers: " ".join(map(str, numbers)))
 
 
 def for_entry(expr: Expr, local: str, option: Constant | None) -> Expr:

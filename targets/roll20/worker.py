@@ -7,9 +7,26 @@ from rulec import limits
 from rulec.codegen.javascript.library import joined, runtime
 from rulec.codegen.javascript.module import field, finished
 from rulec.codegen.javascript.printer import JavaScriptPrinter, array, literal, record
+from rulec.core import nodes
 from rulec.engine import nested
-from rulec.model import ROW, Change, Game, Number, Roll, Row, Taken, all_steps, is_pool
+from rulec.model import (
+    ROW,
+    Apply,
+    Change,
+    Collection,
+    Field,
+    Game,
+    Number,
+    Roll,
+    Row,
+    Slot,
+    Taken,
+    all_steps,
+    is_pool,
+    is_selection,
+)
 
+from .budgets import budget_of
 from .controls import ends
 from .forms import Form
 from .layout import Layout, note_attribute
@@ -19,7 +36,7 @@ from .waves import is_chained, waves_of
 CARD_TILES = 6  # what is left of the ten fields that can be computed
 PANEL_TILES = 16
 _MOST_CARD_OFFERS = 6
-_ADAPTER = ("storage", "queue", "visit", "edits", "dice", "forms", "cards", "attempt", "events")
+_ADAPTER = ("storage", "queue", "visit", "edits", "dice", "selections", "forms", "cards", "attempt", "events")
 _CONTEXT = "{ character, answers, roll }"
 
 
@@ -130,6 +147,28 @@ class Worker:
         }
         return record(self._form(self.forms[roll.name, None], self.names.member(roll.name)) | about)
 
+    def _selection(self, show: JavaScriptPrinter, slot: Slot, form: Form, held: dict[str, str]) -> str:
+        assert isinstance(slot.item, Collection)
+        item = slot.item.item
+        every = (
+            Field(Collection(item), item.list)
+            if isinstance(item, Row)
+            else Apply(Collection(item), "rows", ())
+        )
+        parts = {
+            "kind": show(nodes.kind(item)),
+            "all": f"({_CONTEXT}) => {show(every)}",
+            "isOptional": _flag(slot.item.optional),
+        }
+        if budget := budget_of(slot, form.follow_up.steps if form.follow_up else form.roll.inlined):
+            # It may read any answer, also one that is given further down.
+            slots = form.follow_up.asks if form.follow_up else form.roll.inputs
+            answers = {each.name: f"answers[{literal(each.name)}]" for each in slots}
+            show = JavaScriptPrinter(self.names, locals=held | answers)
+            cost = f"({_CONTEXT}, {show.function([budget.costs.item], budget.costs.body)[1:]}"
+            parts["budget"] = record({"cost": cost, "most": f"({_CONTEXT}) => {show(budget.most)}"})
+        return record(parts)
+
     def _form(self, form: Form, method: str) -> dict[str, str | None]:
         roll, named = form.roll, form.follow_up or form.roll
         held = {
@@ -148,6 +187,7 @@ class Worker:
                 "argument": literal(self.names.argument(slot.name)),
                 "attribute": literal(ask.attribute) if ask else None,
                 "list": literal(slot.item.list) if isinstance(slot.item, Row) else None,
+                "selection": self._selection(show, slot, form, held) if is_selection(slot.item) else None,
                 "isInput": _flag(slot.role == "input"),
                 "isRequired": _flag(slot.required),
                 "when": f"({_CONTEXT}) => {show(slot.when)}" if slot.when else None,

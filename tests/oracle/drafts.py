@@ -331,6 +331,19 @@ class Writer:
             scope.whole_pools and f"set {self.one(scope.whole_pools)} = 2d3",
         )
 
+    def selection(self):
+        name, scope = self.fresh("chosen"), self.scope
+        rows, when = self.pick("gear", "gear", "gear where not spent"), self.when(self.sure_flag, 0.15)
+        kind = self.pick("optional", "optional", "rows", "options")
+        if kind == "optional":
+            scope.rows.append(name)
+            scope.sure_flags.append(f"({name} != none)")
+            return [f"ask {name}: none | {rows}{when}"]
+        total = f"sum({name}.uses)" if kind == "rows" else f"sum(score[s] for s in {name})"
+        scope.sure_numbers += [total, f"count({name})"]
+        among = rows if kind == "rows" else self.pick("Stat", "Stat where score[it] > 0")
+        return [f"ask {name}: {self.pick('0..2', '0..1', '1..2')} of {among}{when}"]
+
     def follow_up(self, name):
         outer, self.scope = self.scope, deepcopy(self.scope)
         scope, offered = self.scope, self.when(self.flag, 0.15)
@@ -347,6 +360,7 @@ class Writer:
         if self.chance(0.05):
             lines.append(f"ask {(tool := self.fresh('tool'))}: gear")
             scope.rows += [tool]
+        lines += self.selection() if self.chance(0.12) else []
         if scope.pools and self.chance(0.12):
             lines.append(f"let {(held := self.fresh('held'))} = {self.some_dice()}")
             work = [
@@ -426,6 +440,7 @@ class Writer:
         if self.chance(0.3):
             lines.append(f"ask {(stat := self.fresh('stat'))}: Stat = might{self.when(self.sure_flag, 0.2)}")
             scope.stats.append(stat)
+        lines += self.selection() if self.chance(0.2) else []
         lines += [self.require()] if self.chance(0.12) else []
         lines += [f"let {boost} = 0"]
         scope.settable.append(boost)

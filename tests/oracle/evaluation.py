@@ -357,6 +357,11 @@ class Reader:
 
         return self.tabletop.treat(expr.op, site, first, others[0], triggers)
 
+    def _in_title(self, slot, value):
+        if isinstance(slot.item, model.Flag):
+            return slot.label if value else ""
+        return f"{slot.label} {value}" if isinstance(slot.item, model.Number) else self.show(value, slot.item)
+
     def show(self, value, type):
         match type:
             case model.Flag():
@@ -367,7 +372,11 @@ class Reader:
                 return self.game.tables[table].rows[value.face - 1].label if table else str(value.face)
             case model.Row(name):
                 rows = self.game.lists[name]
-                return (rows.title and self.cells[name, value, rows.title]) or rows.label
+                if rows.title:
+                    return self.cells[name, value, rows.title] or rows.label
+                shown = [slot for slot in rows.columns if slot.style != "hidden"][:3]
+                parts = [self._in_title(slot, self.cells[name, value, slot.name]) for slot in shown]
+                return ", ".join(filter(None, parts)) or rows.label
             case model.Collection(item):
                 return ", ".join(self.show(each, item) for each in value)
         return str(value)

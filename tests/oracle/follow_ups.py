@@ -40,8 +40,8 @@ from .rolls import (
 def nothing_to_pick(slot, reader):
     if slot.when and not reader(slot.when):
         return False
-    if is_pool(slot.item):
-        return len(reader(slot.choices)) < max(1, reader(slot.low))
+    if isinstance(slot.item, model.Collection):
+        return not slot.item.optional and len(reader(slot.choices)) < max(1, reader(slot.low))
     if isinstance(slot.item, model.Number):
         low, high = characters.ends(reader, slot)
         return low > high

@@ -23,6 +23,10 @@ def _value(game, slot, rng):
             return rng.choice(game.tables[table].ids)
         case model.Row():
             return rng.choice([1, 1, 1, 2])
+        case model.Collection(model.Option(table)):
+            return rng.sample(game.tables[table].ids, rng.randint(0, 2))
+        case model.Collection(model.Row()):
+            return rng.choice([[], [1], [1], [1], [2], [2, 1]])
         case model.Collection():
             return rng.choice([[1], [1], [1], [2], [1, 2], [2, 1]])
         case model.Text():

@@ -64,6 +64,21 @@ def pay(ledger, step, reader, at_the_throw, position=()):
     return all(paid)
 
 
+def selection(slot, reader, answers):
+    """Rows or options, in the order of the offer."""
+    if slot.when and not reader(slot.when):
+        return tuple(reader(slot.default))
+    choices, (low, high) = reader(slot.choices), characters.ends(reader, slot)
+    picked = answers[slot.name] if slot.name in answers else reader(slot.default)
+    if slot.name in answers and isinstance(slot.item.item, model.Row):
+        rows = dict(enumerate(reader.cells[slot.item.item.list,], 1))
+        picked = [rows.get(place) for place in picked]
+    found = tuple(item for item in dict.fromkeys(choices) if item in picked)
+    if len(found) != len(picked) or not low <= len(found) <= high:
+        raise RefusedError
+    return found
+
+
 def answer(slot, reader, answers):
     """Rows and dice are given by their places, from 1."""
     if slot.when and not reader(slot.when):
@@ -81,6 +96,8 @@ def answer(slot, reader, answers):
         if not low <= len(picked) <= high:
             raise RefusedError
         return picked
+    if isinstance(slot.item, model.Collection):
+        return selection(slot, reader, answers)
     if slot.name not in answers:
         value = reader(slot.default)
     elif isinstance(slot.item, model.Row):

@@ -2,7 +2,21 @@
 
 import re
 
-from ..model import Collection, Dice, Die, Flag, Group, Indexed, Number, Option, Range, Row, Text, Type
+from ..model import (
+    Collection,
+    Dice,
+    Die,
+    Flag,
+    Group,
+    Indexed,
+    Number,
+    Option,
+    Range,
+    Row,
+    Text,
+    Type,
+    is_optional_row,
+)
 from ..syntax import Word
 from ..syntax.cells import plain_text
 
@@ -42,6 +56,8 @@ def describe(type: Type) -> str:
             return "a set or run" if noun == "group" else f"a {noun}"
         case Collection(Die()):
             return "a pool of dice"
+        case Collection(item) if is_optional_row(type):
+            return f"`none` or {describe(item)}"
         case Collection(item):
             return f"several values, each {describe(item)}"
         case Indexed(table):

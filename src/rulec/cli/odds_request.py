@@ -14,6 +14,7 @@ from ..model import (
     TEXT,
     Apply,
     Axis,
+    Collection,
     Constant,
     Expr,
     Flag,
@@ -27,7 +28,9 @@ from ..model import (
     Settings,
     Slot,
     Text,
+    is_optional_row,
     is_pool,
+    is_selection,
 )
 from ..probability import Calculator, is_measurable
 from .report import mistake
@@ -54,7 +57,8 @@ def _listed_values(game: Game, key: str, slot: Slot, text: str) -> tuple[Plain, 
             values.append(read_value(game, slot, part))
             continue
         low, high = read_number(first), read_number(last)
-        if low is None or high is None or low > high or not isinstance(slot.item, Number | Row):
+        is_counted = isinstance(slot.item, Number | Row) or is_optional_row(slot.item)
+        if low is None or high is None or low > high or not is_counted:
             hint = "Write two whole numbers, the lower first: 1..7."
             raise mistake(f"`{part}` is no range for `{key}`", hint)
         if len(values) + high - low >= MOST_COMBINATIONS:
@@ -75,6 +79,10 @@ def _every_value(
             return False, True
         case Row(name) if rows := len(getattr(character, engine.names.member(name))):
             return range(1, rows + 1)
+        case Collection(Row(name), optional=True):
+            return "none", *range(1, len(getattr(character, engine.names.member(name))) + 1)
+        case Collection():
+            raise mistake(f"say what to pick for `{key}`", f"Write {key}=NAME,NAME or {key}=none.")
         case Number(low, high):
             low, high = (
                 engine.evaluate(end, character) if end and not (end.locals or end.fields & swept) else widest
@@ -83,6 +91,10 @@ def _every_value(
             if low > -STORED and high < STORED and 0 <= high - low < 1000:
                 return range(low, high + 1)
     raise mistake(f"say which values `{key}` should take", f"For a range of numbers, write {key}=1..10.")
+
+
+def _takes_commas(slot: Slot) -> bool:
+    return isinstance(slot.item, Text) or (is_selection(slot.item) and not slot.item.optional)
 
 
 def read_sweep(calculator: Calculator, roll: Roll, words: Sequence[str]) -> tuple[Settings, list[Axis]]:
@@ -102,7 +114,7 @@ def read_sweep(calculator: Calculator, roll: Roll, words: Sequence[str]) -> tupl
     fixed = tuple(
         (key, read_value(game, slot, text))
         for key, (slot, text) in given.items()
-        if text is not None and (isinstance(slot.item, Text) or not re.search(r",|\.\.", text))
+        if text is not None and (_takes_commas(slot) or not re.search(r",|\.\.", text))
     )
     swept = {key: pair for key, pair in given.items() if key not in dict(fixed)}
     fields, varying = calculator.parted(roll, fixed)[0], {key.partition(".")[0] for key in swept}
@@ -142,7 +154,10 @@ def _answer(slot: Slot, value: Plain) -> Expr:
             raise RulesError(f"`{slot.name}` picks one die twice")
         dice = (Apply(slot.item.item, "item", (slot.choices, Constant(Number(n, n), n))) for n in value)
         return Apply(slot.item, "list", tuple(dice))
-    if isinstance(slot.item, Row):
+    if is_selection(slot.item) and isinstance(value, tuple):
+        picks = (_answer(replace(slot, item=slot.item.item), pick) for pick in value)
+        return Apply(slot.item, "list", tuple(picks))
+    if isinstance(slot.item, Row) or is_selection(slot.item):
         return Constant(TEXT if isinstance(value, str) else Number(), value)
     return Constant(slot.item, value)
 

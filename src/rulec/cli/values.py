@@ -9,7 +9,21 @@ from unicodedata import normalize
 from ..codegen.python.runtime.dice import check_dice
 from ..diagnostics import RulesError, closest, listed
 from ..engine import RuleError
-from ..model import Dice, Flag, FollowUp, Game, Number, Option, Plain, Roll, Row, Settings, Slot, is_pool
+from ..model import (
+    Dice,
+    Flag,
+    FollowUp,
+    Game,
+    Number,
+    Option,
+    Plain,
+    Roll,
+    Row,
+    Settings,
+    Slot,
+    is_pool,
+    is_selection,
+)
 from .report import mistake
 
 
@@ -62,6 +76,13 @@ def read_value(game: Game, slot: Slot, text: str) -> Plain:
     if is_pool(slot.item):
         as_place = replace(slot, item=Number())
         return tuple(read_value(game, as_place, part) for part in typed.split(",") if part)
+    if is_selection(slot.item):
+        one = replace(slot, item=slot.item.item)
+        if typed == "none":
+            return typed
+        if slot.item.optional:
+            return read_value(game, one, typed or "none")
+        return tuple(read_value(game, one, part.strip()) for part in typed.split(",") if part.strip())
     match slot.item:
         case Number():
             if (number := read_number(typed)) is None:

@@ -16,6 +16,7 @@ Primitive: TypeAlias = Literal[
     "check_entries",  # (label, answer, defaults, Lambda of a label, an answer and its option)
     "entries",  # (Kind, a value for each of its rows): as an Indexed
     "character.check_row",  # (answer, Kind)
+    "character.check_selection",  # (label, answer, rows or options on offer, low, high, Kind)
     # Stand-ins for the operations that refuse, where dice have a say
     "clamp",  # (x, low, high)
     "nearest_item",  # (xs, n, what to give if there are no xs)

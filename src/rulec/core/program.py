@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..model import Constant, Game, Local, Named, Roll, Rule, Slot, Type
+from ..model import Collection, Constant, Game, Local, Named, Roll, Rule, Slot, Type
 from .nodes import MethodKind, Statement
 
 
@@ -67,7 +67,9 @@ class Program:
 
 
 def has_fixed_default(slot: Slot) -> bool:
-    return isinstance(slot.default, Constant) and not (slot.index or slot.when or slot.required)
+    return isinstance(slot.default, Constant) and not (
+        slot.index or slot.when or slot.required or isinstance(slot.item, Collection)
+    )
 
 
 def is_on_character(rule: Rule) -> bool:

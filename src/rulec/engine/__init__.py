@@ -147,6 +147,10 @@ class Engine:
             for about, text in broken
         ]
 
+    def titles(self, character: Any, name: str) -> list[str]:
+        """What each row of a list is called."""
+        return [str(row) for row in getattr(character, self.names.member(name))]
+
     def value(self, made: Any, roll: Roll, name: str) -> Any:
         """An input, a let or a result of a roll that has been made."""
         return getattr(made, self.names.attribute(roll, name))

@@ -20,7 +20,6 @@ from ..model import (
     Option,
     Row,
     Slot,
-    is_pool,
 )
 from .expressions import Reading, both, negated
 
@@ -40,6 +39,10 @@ def _checked(slot: Slot, label: Expr, answer: Expr, owner: Expr, ranges: bool = 
             return invoke(
                 "check_whole", label, answer, _end(low, -limits.STORED), _end(high, limits.STORED), type=type
             )
+        case Collection(Row() | Option() as item):
+            assert slot.choices and slot.low and slot.high
+            offer = slot.choices, slot.low, slot.high
+            return invoke("character.check_selection", owner, label, answer, *offer, kind(item), type=type)
         case Collection():
             assert slot.choices and low and high
             return invoke("check_picks", label, answer, slot.choices, low, high, type=type)
@@ -80,7 +83,7 @@ def _single(slot: Slot, answer: Local, target: Local, owner: Expr) -> list[State
     # A value that is not asked for is passed over, but a mistyped one is still a mistake.
     passed = (
         []
-        if is_pool(slot.item)
+        if isinstance(slot.item, Collection)
         else [If(is_given, (Do(_checked(slot, label, answer, owner, ranges=False)),))]
     )
     return [If(slot.when, (asked,), (*passed, Set((target,), slot.default)))]
@@ -92,9 +95,8 @@ def checked_answers(slots: Iterable[Slot], read: Reading) -> tuple[list[Statemen
     values = []
     for slot in slots:
         answer = Local(ANSWER, slot.name)
-        values.append(
-            Local(slot.type, f"{slot.name} given" if slot.index or is_pool(slot.item) else slot.name)
-        )
+        is_several = slot.index or isinstance(slot.item, Collection)
+        values.append(Local(slot.type, f"{slot.name} given" if is_several else slot.name))
         here = slot.rewritten(read.hiding(slot.key))
         statements += (_entries if slot.index else _single)(here, answer, values[-1], read.owner)
         read = replace(read, names={**read.names, slot.name: values[-1]})

@@ -41,7 +41,9 @@ from ..model import (
     Row,
     When,
     Where,
+    is_optional_row,
     is_pool,
+    is_selection,
 )
 from .expressions import Reading, both, negated
 from .normal import is_made_up
@@ -158,6 +160,10 @@ class _Explainer:
         """A text that names what it reads."""
         label = None
         match expr:
+            case Column(_, Apply(_, "item", (Local(type), _))) if is_optional_row(type):
+                return Apply(TEXT, "show", expr.subject.children[:1])
+            case Local(type) if is_selection(type):
+                return Apply(TEXT, "show", (expr,))
             case Local(_, name) if name in self.lets and self.is_passed_on(self.lets[name]):
                 return self.source(self.lets[name].value)
             case Local(_, name):

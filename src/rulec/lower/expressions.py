@@ -21,7 +21,6 @@ from ..model import (
     Field,
     Game,
     Indexed,
-    Local,
     Loop,
     Number,
     Row,
@@ -88,8 +87,8 @@ class Reading:
         )
 
     def _now(self, expr: Expr) -> Expr:
-        stale = isinstance(expr, Local) and isinstance(expr.type, Row) and expr.name not in self.fresh
-        return self.current(expr) if stale and self.current else self._owned(expr)
+        stale = isinstance(expr.type, Row) and not expr.locals <= self.fresh
+        return self.current(self._owned(expr)) if stale and self.current else self._owned(expr)
 
 
 def reading_from(owner: Expr, names: Mapping[str, Expr], cup: Expr) -> Reading:

@@ -35,6 +35,7 @@ from ..model import (
     When,
     Where,
     expressions_of,
+    is_selection,
     rewritten,
 )
 from .changes import costs, on_draft
@@ -51,7 +52,10 @@ def _unless(holds: Expr, message: Expr | str) -> If:
 def _has_choice(slot: Slot) -> Expr | None:
     if isinstance(slot.item, Collection):
         assert slot.choices and slot.low
-        return at_least(slot.choices, slot.low)
+        if slot.item.optional:
+            return None
+        may_be_none = is_selection(slot.item) and getattr(slot.low.type, "low", 0) < 1
+        return both(at_least(slot.choices) if may_be_none else None, at_least(slot.choices, slot.low))
     if slot.choices or isinstance(slot.item, Row):
         return at_least(slot.choices or Field(Collection(slot.item), getattr(slot.item, "list", "")))
     if slot.low and slot.high and isinstance(slot.low.type, Number) and isinstance(slot.high.type, Number):

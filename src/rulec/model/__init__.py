@@ -51,6 +51,7 @@ from .expressions import (
     Stored as Stored,
     Taken as Taken,
     Where as Where,
+    optional_column as optional_column,
 )
 from .game import Game as Game
 from .layout import (
@@ -110,7 +111,9 @@ from .types import (
     Text as Text,
     Type as Type,
     Unknown as Unknown,
+    is_optional_row as is_optional_row,
     is_pool as is_pool,
+    is_selection as is_selection,
     maybe_empty as maybe_empty,
     or_zero as or_zero,
 )

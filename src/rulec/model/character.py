@@ -68,7 +68,7 @@ class Slot(Named):
     """A value that a person gives: a field, a resource, a list's column, or a roll's input or ask.
 
     A number lies in `low..high`; an open end stops at limits.STORED. An option is one of `choices`, if
-    there are any. An ask of a pool's type picks `low..high` of the dice in `choices`.
+    there are any. An ask of a collection picks `low..high` of the dice, rows or options in `choices`.
 
     With an `index`, there is one value for each row of that table. The local `key` then holds the row
     in `default`, `low` and `high`, and only the first `length` rows are in use.
@@ -162,6 +162,12 @@ class List(Named):
     when: Expr | None = None
     style: str = ""
     was: tuple[str, ...] = ()
+
+    @property
+    def named_by(self) -> tuple[str, ...]:
+        """The columns that a row is called by: its title, or else the first three that the sheet shows."""
+        shown = [column.name for column in self.columns if column.style != "hidden"]
+        return (self.title,) if self.title else tuple(shown[:3])
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from .operations import THROWING, Op
-from .types import Character, Type
+from .types import Character, Type, is_optional_row
 
 # A collection is a tuple, an option its id, and a Range a tuple of (low, high) pairs.
 Plain: TypeAlias = int | bool | str | Fraction | tuple[Any, ...]
@@ -256,3 +256,14 @@ class Rank(Loop):
     def rebuilt(self, change: Callable[[Expr], Expr]) -> Expr:
         items, count, *keys = map(change, self.children)
         return Rank(self.type, items, self.item, count, self.highest, tuple(keys))
+
+
+def optional_column(expr: Expr) -> tuple[Expr, Expr] | None:
+    """For `x.column` of a `none | list`, the test of whether there is a row, and that row's column."""
+    match expr:
+        case Apply(
+            type, "if", (Apply(_, "!=", (Constant(), Apply(_, "count", (rows,)))) as test, read, zero)
+        ):
+            if is_optional_row(rows.type) and isinstance(zero, Constant) and zero.type == type:
+                return test, read
+    return None

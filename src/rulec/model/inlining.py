@@ -23,7 +23,7 @@ from .steps import (
     all_steps,
     rewritten,
 )
-from .types import FLAG, TEXT, Number, or_zero
+from .types import FLAG, TEXT, Collection, Number, maybe_empty, or_zero
 
 if TYPE_CHECKING:
     from .rolls import FollowUp
@@ -73,11 +73,20 @@ def _new_names(use: Use) -> dict[str, Expr]:
 
 def argument_checks(slot: Slot, value: Expr) -> Iterator[Require]:
     """What its type can't tell about an argument: the choices, and the ends that are worked out."""
-    limits: dict[Op, Expr | None] = {"contains": slot.choices, ">=": slot.low, "<=": slot.high}
     words = Constant(TEXT, f"{slot.label} can't be "), Apply(TEXT, "show", (value,)), Constant(TEXT, " here.")
-    for op, limit in limits.items():
-        if limit and not slot.index and (op == "contains" or not isinstance(limit, Constant)):
-            yield Require(Apply(FLAG, op, (value, limit)), Apply(TEXT, "text", words), False)
+    tests: list[tuple[Op, Expr, Expr | None]]
+    if isinstance(slot.item, Collection) and slot.choices:
+        count = Apply(Number(0), "count", (value,))
+        others = Apply(maybe_empty(slot.choices.type), "without", (slot.choices, value))
+        allowed = Apply(others.type, "without", (slot.choices, others))
+        tests = [("==", count, Apply(count.type, "count", (allowed,)))]
+        tests += [(">=", count, slot.low), ("<=", count, slot.high)]
+    else:
+        low, high = (None if isinstance(end, Constant) else end for end in (slot.low, slot.high))
+        tests = [("contains", value, slot.choices), (">=", value, low), ("<=", value, high)]
+    for op, subject, limit in tests:
+        if limit and not slot.index:
+            yield Require(Apply(FLAG, op, (subject, limit)), Apply(TEXT, "text", words), False)
 
 
 class _Bringer:

@@ -1,6 +1,6 @@
 """The kinds of value. Numbers carry the range that the checker could prove for them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeGuard
 
 from .. import limits
@@ -86,6 +86,7 @@ class Collection(Type):
     item: Type
     fewest: int = 0
     most: int = limits.ITEMS
+    optional: bool = field(default=False, compare=False)  # written `none | list`, and read as one row
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,15 @@ def or_zero(type: Type) -> Type | None:
     if isinstance(type, Collection):
         return maybe_empty(type)
     return type if isinstance(type, Flag | Text | Dice | Option | Range) else None
+
+
+def is_optional_row(type: Type | None) -> TypeGuard[Collection]:
+    return isinstance(type, Collection) and type.optional and isinstance(type.item, Row)
+
+
+def is_selection(type: Type) -> TypeGuard[Collection]:
+    """Whether it holds rows or options, which a player picks by name."""
+    return isinstance(type, Collection) and isinstance(type.item, Row | Option)
 
 
 def is_pool(type: Type) -> TypeGuard[Collection]:

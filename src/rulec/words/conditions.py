@@ -19,6 +19,7 @@ from ..model import (
     Taken,
     Text,
     Where,
+    is_optional_row,
 )
 from .dice import faces_among
 from .grammar import article, is_adjective, is_plural, listed, singular, spelled, times
@@ -247,6 +248,13 @@ def _flag(teller: Teller, expr: Expr, holds: bool) -> Phrase:
 
 def _compared(teller: Teller, left: Expr, sign: str, right: Expr, must: bool = False) -> Phrase:
     amount = fixed(right)
+    if (
+        op_of(left) == "count"
+        and is_optional_row(left.children[0].type)
+        and amount == 0
+        and sign in ("==", "!=")
+    ):
+        return Phrase(f"{teller.part(left.children[0])} {_be(False, sign == '==', must)} none")
     if amount is not None and amount >= 0 and not must and sign in _OPPOSITE:
         how, many = _SOME_OR_NONE.get((sign, amount), (sign, amount))
         if op_of(left) == "count" and not isinstance(item_type(left.children[0]), Flag):

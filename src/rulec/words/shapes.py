@@ -1,6 +1,19 @@
 """Recognises the shapes of expression that have an idiom of their own."""
 
-from ..model import Apply, Collection, Constant, Each, Expr, Flag, Indexed, Local, Number, Type, Where
+from ..model import (
+    Apply,
+    Collection,
+    Constant,
+    Each,
+    Expr,
+    Flag,
+    Indexed,
+    Local,
+    Number,
+    Type,
+    Where,
+    optional_column,
+)
 
 
 def op_of(expr: Expr) -> str:
@@ -21,6 +34,8 @@ def bare(expr: Expr) -> Expr:
         match expr:
             case Apply(_, "flatten", (Each(_, Apply(_, "dice_parts", (dice,)), part, throw),)):
                 return throw.substituted({part: bare(dice)})
+        if read := optional_column(expr):
+            return read[1]
         single = expr.op in ("sum", "item") and _at_most_one(expr.arguments[0])
         if not single and expr.op not in ("checked", "within", "convert", "show", "values", "dice_alone"):
             break

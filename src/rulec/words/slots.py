@@ -1,7 +1,7 @@
 """What a field, a column, an input or an ask can hold."""
 
 from .. import limits
-from ..model import Apply, Constant, Dice, Expr, Flag, Number, Option, Row, Slot, Type
+from ..model import Apply, Constant, Dice, Expr, Flag, Number, Option, Row, Slot, Type, is_optional_row
 from .collections import members
 from .grammar import listed, spelled
 from .lines import Line
@@ -46,6 +46,8 @@ def _row_of(teller: Teller, table: str) -> str:
 
 
 def _holds(teller: Teller, slot: Slot) -> str:
+    if slot.choices and is_optional_row(slot.item):
+        return f"none, or one of the {members(teller, slot.choices)}"
     if slot.choices and slot.low and slot.high:
         low, high = teller.part(slot.low), teller.part(slot.high)
         amount = f"{low} or more" if fixed(slot.high) == limits.DICE else f"{low} to {high}"

@@ -132,7 +132,7 @@ class Teller(ABC):
             return f"{term} dice", True
         if isinstance(type, Option) and is_adjective(label):
             return f"{term} {self.voice.text(self.noun(type))}", False
-        if isinstance(type, Collection) and is_adjective(label):
+        if isinstance(type, Collection) and not type.optional and is_adjective(label):
             return f"{term} {self.voice.text(plural(self.noun(type.item)))}", True
         return term, is_plural(label)
 

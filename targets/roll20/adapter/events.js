@@ -7,6 +7,7 @@ import { putAt, quoted, refusalOf, refuse } from "./engine.js";
 import { answerAttributes, formAttributes } from "./forms.js";
 import { game } from "./game.js";
 import { activeCharacter } from "./queue.js";
+import { tableOf } from "./selections.js";
 import { fromAttribute, nameRowsWith, parsed, SECTIONS } from "./storage.js";
 import { sourceRow, visit } from "./visit.js";
 
@@ -44,10 +45,11 @@ function readCall(data, form, asking) {
     const [, name, key, text] = /^([^.=]+)(?:\.([^=]+))?=(.*)$/.exec(word) || [];
     if (!name && word !== "now") asking.token = word;
     if (!name) continue;
-    const { field } =
+    const { field, selection } =
       form.asks.find((ask) => ask.field.name === name) || refuse(`Nothing called ${quoted(name)} is asked for.`);
-    const picks = text.split(",").flatMap((pick) => (pick ? [fromAttribute("number", pick)] : []));
-    const value = field.kind === "picks" ? picks : fromAttribute(field.kind, text);
+    const kind = tableOf(selection) ? "option" : "number";
+    const picks = text.split(",").flatMap((pick) => (pick ? [fromAttribute(kind, pick)] : []));
+    const value = field.kind === "picks" && text !== "none" ? picks : fromAttribute(field.kind, text);
     putAt(
       asking.fixed,
       field.index && key ? [name, key] : [name],

@@ -17,15 +17,26 @@ import {
   setting,
   unlessRefused,
 } from "./engine.js";
+import {
+  limitsOf,
+  namesOf,
+  pickedAt,
+  placesOf,
+  selected,
+  spentInWords,
+  tableOf,
+  toldApart,
+  withCosts,
+} from "./selections.js";
 import { asAttribute, fromAttribute } from "./storage.js";
 
-/** @import { Ask, Attributes, Character, Data, Form, Roll } from "./game.js" */
+/** @import { Ask, Attributes, Character, Data, Form, Roll, Selection } from "./game.js" */
 /** @typedef {{ character: Character, answers: Data, roll?: Roll } & Data} Context What an ask reads. */
 
 /** The attributes that hold an ask's answer. @param {Ask} ask */
-export function answerAttributes({ attribute, field, count = 0 }) {
+export function answerAttributes({ attribute, field, selection, count = 0 }) {
   if (!attribute) return [];
-  if (!field.index && field.kind !== "picks") return [attribute];
+  if ((!field.index && field.kind !== "picks") || (selection && selection.isOptional)) return [attribute];
   return eachBetween(1, field.index ? field.index.rows.length : count).map((n) => `${attribute}__${n}`);
 }
 
@@ -50,6 +61,7 @@ function defaultAnswer({ field: { index, settings } }, context) {
 function answerValue(ask, given, context) {
   const { field, list } = ask;
   if (given === undefined || !isAsked(ask, context)) return defaultAnswer(ask, context);
+  if (ask.selection) return selected(ask, ask.selection, given, context);
   if (field.kind === "picks")
     return checkPicks(field.label, given, setting(field.settings.choices, context), ...field.range(context, undefined));
   /** @type {(label: string, answer: unknown, key?: string) => unknown} */
@@ -78,6 +90,7 @@ export function answersInWords({ asks }, context) {
         () => undefined,
       ),
     ];
+    if (ask.selection) return value.length ? `${label}: ${asText(value, tableOf(ask.selection))}` : [];
     /** @type {(answer: unknown, otherwise: unknown) => boolean} */
     const tells = (answer, otherwise) => answer !== otherwise || (kind === "number" && answer !== 0);
     if (!index) return tells(value, usual) ? `${label}: ${asText(value, table)}` : [];
@@ -118,7 +131,7 @@ function offerOf({ field, list, length = Infinity, chips, count }, context) {
   const items = list ? embedding.rows(context.character, list) : (field.table || { rows: [] }).rows;
   // After the rows that have a button comes a box for the number of any other.
   const some = places(items, (each, at) => at === count || !choices || isAmong(each, choices));
-  return { some, names: list ? items.map(String) : [] };
+  return { some, names: list ? toldApart(items.map(String)) : [] };
 }
 
 /** The default as the texts of its ask's attributes. @param {Ask} ask @param {Data} fixed @param {Context} context */
@@ -150,10 +163,13 @@ export class FilledForm {
     /** @type {Data} */
     this.given = Object.fromEntries(asks.map(({ argument, field }) => [argument, getOwn(fixed, field.name)]));
     this.isOpen = false;
+    /** @type {(() => void)[]} What is shown once every answer is known. */
+    this.lastTouches = [];
     // The engine tells of a wrong answer, if it has all that it needs to come to it.
     const reason = refusalOf(() => {
       for (const ask of asks) this.answer(ask);
     });
+    if (!reason) for (const touch of this.lastTouches) refusalOf(touch);
     this.refusal = asks.some((ask) => ask.isRequired && this.given[ask.argument] === undefined) ? reason : "";
   }
 
@@ -162,7 +178,10 @@ export class FilledForm {
     const [{ context }, { name, index }] = [this, ask.field];
     let given = this.given[ask.argument];
     const isSettled = given !== undefined && !(index && Object.keys(given).length < index.rows.length);
-    if (!isSettled && isAsked(ask, context)) given = setOwn(this.given, ask.argument, this.show(ask, given));
+    if (!isSettled && isAsked(ask, context)) {
+      const shown = ask.selection ? this.showSelection(ask, ask.selection) : this.show(ask, given);
+      given = setOwn(this.given, ask.argument, shown);
+    }
     /** @type {(reason: string) => unknown} */
     const instead = (reason) =>
       isSettled
@@ -175,36 +194,69 @@ export class FilledForm {
     if (given === undefined && ask.isRequired) setOwn(this.given, ask.argument, context.answers[name]);
   }
 
-  /** Shows an ask, and gives the player's answer, if any. @param {Ask} ask @param {Data} fixed */
-  show(ask, fixed) {
-    const { before, attributes, shown, defaults, context } = this;
-    const [names, { index, kind }] = [answerAttributes(ask), ask.field];
+  /**
+   * Puts the default into an ask's attributes, unless the player has touched them. Gives what they held.
+   * @param {Ask} ask @param {() => string[]} usualTexts
+   */
+  fill(ask, usualTexts) {
+    const { before, attributes, shown, defaults } = this;
+    const names = answerAttributes(ask);
     const texts = names.map((name) => attributes[name] || "");
     const touched = names.map((name, at) => before[name] !== null && texts[at] !== before[name]);
-    const usual = unlessRefused(
-      () => defaultTexts(ask, fixed, context),
-      () => [],
-    );
+    const usual = unlessRefused(usualTexts, () => []);
     names.forEach((name, at) => {
-      if (index ? touched[at] : touched.includes(true)) delete defaults[name];
+      if (ask.field.index ? touched[at] : touched.includes(true)) delete defaults[name];
       else shown[name] = defaults[name] = usual[at] || "";
     });
-    const {
-      hint = "",
-      some = [],
-      names: captions = [],
-    } = unlessRefused(
-      () => offerOf(ask, context),
-      () => undefined,
-    ) || {};
+    return { texts, touched };
+  }
+
+  /** @param {Ask} ask @param {ReturnType<typeof offerOf>} offer */
+  present(ask, { hint = "", some = [], names: captions = [] }) {
     const parts = [
       ["if", "1"],
       ["hint", hint],
       ["some", some.join(" ")],
       ...captions.slice(0, ask.count).map((text, at) => [`name${at + 1}`, text]),
     ];
-    for (const [ending, text] of parts) shown[`${ask.attribute}__${ending}`] = text;
+    for (const [ending, text] of parts) this.shown[`${ask.attribute}__${ending}`] = text;
     this.isOpen = true;
+  }
+
+  /** It is not shown while there is nothing to pick, and nothing has to be. @param {Ask} ask @param {Selection} selection */
+  showSelection(ask, selection) {
+    const [{ context }, { count = 0 }] = [this, ask];
+    const [choices, low, high] = limitsOf(ask, context);
+    if (!choices.length && low < 1) return undefined;
+    const [offered, usual] = [choices, defaultAnswer(ask, context)].map((some) => placesOf(selection, some, context));
+    const { texts, touched } = this.fill(ask, () =>
+      selection.isOptional ? [String(usual[0] || 0)] : eachBetween(1, count).map((n) => asAttribute(usual.includes(n))),
+    );
+    const isTouched = touched.includes(true);
+    // A box that is no longer on offer can't be cleared, so it doesn't count.
+    const ticked = offered.filter((n) => (selection.isOptional ? Number(texts[0]) === n : texts[n - 1] === "1"));
+    const range = selection.isOptional ? "" : `pick ${rangeInWords(low, clamp(choices.length, low, high))}`;
+    const some = offered.some((n) => n > count) ? [...offered, count + 1] : offered;
+    const names = namesOf(selection, context);
+    this.present(ask, { hint: range, some, names });
+    this.lastTouches.push(() => {
+      const hint = [range, spentInWords(selection, isTouched ? ticked : usual, context)]
+        .filter(Boolean)
+        .join(" \u00b7 ");
+      this.present(ask, { hint, some, names: withCosts(selection, names, context) });
+    });
+    return isTouched ? pickedAt(selection, ticked, context) : undefined;
+  }
+
+  /** Shows an ask, and gives the player's answer, if any. @param {Ask} ask @param {Data} fixed */
+  show(ask, fixed) {
+    const [{ context }, { index, kind }] = [this, ask.field];
+    const { texts, touched } = this.fill(ask, () => defaultTexts(ask, fixed, context));
+    const offer = unlessRefused(
+      () => offerOf(ask, context),
+      () => ({}),
+    );
+    this.present(ask, offer);
     const values = texts.map((text) => fromAttribute(kind, text));
     if (index)
       return {

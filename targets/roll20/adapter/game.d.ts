@@ -2,6 +2,7 @@
 
 import type { BaseCharacter } from "../../../src/rulec/codegen/javascript/runtime/characters.js";
 import type { Field, Row } from "../../../src/rulec/codegen/javascript/runtime/fields.js";
+import type { Table } from "../../../src/rulec/codegen/javascript/runtime/options.js";
 import type { Roll } from "../../../src/rulec/codegen/javascript/runtime/rolls.js";
 
 export type { BaseCharacter as Character, Problem } from "../../../src/rulec/codegen/javascript/runtime/characters.js";
@@ -13,12 +14,20 @@ export type Schema = { fields: Entry[]; lists: [name: string, section: string, c
 export type Views = [attribute: string, work: (character: BaseCharacter, row?: Row) => unknown][];
 export type Event = Record<string, any>;
 
+/** Several rows or options, or if `isOptional` none or one. `all` is their whole list or table. */
+export type Selection = {
+  kind: typeof Row | Table;
+  all: (context: object) => readonly (Row | string)[];
+  isOptional?: true;
+  budget?: { cost: (context: object, item: Row | string) => number; most: (context: object) => number };
+};
 /** An input or an ask. What it works out reads the `character`, earlier `answers` and a follow-up's `roll`. */
 export type Ask = {
   field: Field;
   argument: string;
   attribute?: string;
   list?: string;
+  selection?: Selection;
   isInput?: true;
   isRequired?: true;
   when?: unknown;

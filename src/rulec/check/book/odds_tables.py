@@ -5,8 +5,12 @@ from collections.abc import Mapping, Sequence
 from ... import limits
 from ...model import (
     ROW,
+    TEXT,
     Axis,
     Case,
+    Collection,
+    Constant,
+    Expr,
     Flag,
     Local,
     Measure,
@@ -16,9 +20,11 @@ from ...model import (
     Plain,
     Policy,
     Roll,
+    Row,
     Settings,
     Slot,
     is_pool,
+    is_selection,
 )
 from ...syntax import Node, ast
 from ...syntax.cells import plain_text
@@ -37,6 +43,14 @@ from .settings import find_slot, fixed_value, read_given
 LONGEST_AXIS = 200
 
 
+def _answer(node: ast.Expression, slot: Slot, scope: Scope) -> Expr:
+    is_named = node.span.text == "none" or all(isinstance(part, ast.Text) for part in listed_items(node))
+    if is_named and (is_selection(slot.item) or isinstance(slot.item, Row)):
+        names = fixed_value(scope.context, node, slot)
+        return Constant(Collection(TEXT) if isinstance(names, tuple) else TEXT, names)
+    return whole(node, scope) if isinstance(slot.item, Number) else check_as(node, scope, slot.type)
+
+
 def read_policy(node: ast.Policy, roll: Roll, scope: Scope) -> Policy:
     name, arguments, when = node.name, node.arguments, node.condition
     asks = {slot.name: slot for slot in find_follow_up(scope.context, roll, name).asks}
@@ -44,8 +58,7 @@ def read_policy(node: ast.Policy, roll: Roll, scope: Scope) -> Policy:
     answers = []
     for path, value in match_arguments(name, arguments, list(asks)):
         key, slot = find_slot(scope.context, path, asks, value)
-        answer = whole(value, scope) if isinstance(slot.item, Number) else check_as(value, scope, slot.type)
-        answers.append((key, answer))
+        answers.append((key, _answer(value, slot, scope)))
     return Policy(str(name), tuple(answers), condition(when, scope) if when else None)
 
 
@@ -64,6 +77,8 @@ def _axis(context: Context, node: ast.Axis, slots: Mapping[str, Slot]) -> Axis:
         values = context.tables[slot.item.table].ids
     elif isinstance(slot.item, Flag):
         values = (False, True)
+    elif is_selection(slot.item):
+        fail(node, f"this axis needs the picks to try for `{key}`", f"List them: `{key} in [none, …]`.")
     elif slot.low and slot.high:
         values = range(bounds(slot.low).low, bounds(slot.high).high + 1)
     else:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ...model import Number, Plain, Row, Settings, Slot, is_pool
+from ...model import TEXT, Number, Option, Plain, Row, Settings, Slot, Type, is_pool, is_selection
 from ...syntax import Node, Word, ast
 from ..context import Context, MistakeError, fail, fail_unknown
 from ..expressions.coercion import check_as
 from ..expressions.collections import listed_items
 from ..expressions.functions import match_arguments
-from ..expressions.names import option_of
+from ..expressions.names import is_variable, option_of
 from ..expressions.texts import constant
 
 
@@ -37,13 +37,28 @@ def find_slot(
     return ".".join(path), slot
 
 
+def _ids(context: Context, type: Type) -> Sequence[str]:
+    return context.tables[type.table].ids if isinstance(type, Option) else ()
+
+
 def fixed_value(context: Context, node: ast.Expression, slot: Slot) -> Plain:
     if is_pool(slot.item):
         return tuple(fixed_value(context, part, replace(slot, item=Number(1))) for part in listed_items(node))
+    if is_selection(slot.item):
+        is_none = node.span.text == "none" and "none" not in _ids(context, slot.item.item)
+        one = replace(slot, item=slot.item.item)
+        return () if is_none else tuple(fixed_value(context, part, one) for part in listed_items(node))
+    if (
+        isinstance(slot.item, Row)
+        and isinstance(node, ast.Name)
+        and not is_variable(context.scope(), node.word)
+    ):
+        meant = f'"{node.word}"'
+        fail(node, "a row is given by its name, in quotes", f"Write {meant}.", meant)
     # A number outside its range is left to the engine, since an example may be about that refusal.
-    type = (
-        Number(1) if isinstance(slot.item, Row) else Number() if isinstance(slot.item, Number) else slot.item
-    )
+    type = Number() if isinstance(slot.item, Number) else slot.item
+    if isinstance(type, Row):
+        type = TEXT if isinstance(node, ast.Text) else Number(1)
     if not (value := constant(check_as(node, context.scope(no_dice="a given value"), type, slot.label))):
         fail(node, "this has to be a fixed value", "Write the number, the option or the text itself.")
     return value.value

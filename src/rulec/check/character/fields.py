@@ -30,17 +30,18 @@ from ...model import (
     Text,
     Type,
     is_pool,
+    is_selection,
     zero_value,
 )
 from ...syntax import Node, Word, ast
 from ..context import Context, Declaration, MistakeError, Scope, allow_options, fail, fail_unknown, option
 from ..expressions.arithmetic import bounds, extreme, number
-from ..expressions.coercion import ANY_POOL, as_pool, as_whole, condition, fit, known, mismatch, whole
+from ..expressions.coercion import ANY_POOL, as_collection, as_whole, condition, fit, known, mismatch, whole
 from ..expressions.dice import forbid_minus
 from ..expressions.names import claim, is_variable
 from ..expressions.texts import doc
 from ..words import describe, label_of, range_in_words
-from .tables import fail_rows_as_options, numbered_table
+from .tables import numbered_table, rows_or_none
 
 KINDS: dict[str, Type] = {
     "number": Number(),
@@ -83,6 +84,9 @@ def read_kind(
     context = scope.context
     forbid_minus(node)
     if isinstance(node, ast.OneOf):
+        if among := rows_or_none(context, node):
+            rows, type = as_collection(context, scope.check(among), among)
+            return Kind(Collection(type.item, 0, 1, optional=True), number(0), number(1), rows)
         if node not in context.inline_tables:
             raise MistakeError
         return Kind(Option(context.inline_tables[node]))
@@ -123,13 +127,19 @@ def read_kind(
 
 def _pick(node: ast.Pick, scope: Scope) -> Kind:
     amount, among = node.amount, node.among
-    pool, type, _ = as_pool(scope.context, scope.check(among), among)
+    items = scope.check(among)
+    if not (is_selection(items.type) or is_pool(items.type) or isinstance(items.type, Die)):
+        hint = f"Throw them first: `let pool = d({among.span.text})`." if items.type == DICE else ""
+        mismatch(items, "a pool, a table or a list to pick from", among, hint)
+    items, type = as_collection(scope.context, items, among)
     if isinstance(amount, ast.Range):
         sizes = read_kind(amount, scope)
         low, high = sizes.low or number(0), sizes.high or number(limits.DICE)
     else:
         low = high = whole(amount, scope)
-    return Kind(replace(type, fewest=0, most=max(0, min(type.most, bounds(high).high))), low, high, pool)
+    if is_selection(type) and bounds(low).low > type.most:
+        fail(amount, f"there are never more than {type.most:,} to pick from", "Ask for fewer.")
+    return Kind(Collection(type.item, 0, max(0, min(type.most, bounds(high).high))), low, high, items)
 
 
 def read_index(node: ast.Index | None, owner: Word, scope: Scope) -> tuple[Local | None, Expr | None, Scope]:
@@ -173,6 +183,8 @@ def stored_type(context: Context, declaration: Declaration[ast.Slot]) -> Type:
     item = read_kind(kind, scope, literal_ends=True).item
     if not isinstance(item, Number | Text | Flag | Option | Dice):
         hint = "Store a number, a text, a flag, an option or `dice`."
+        if is_selection(item):
+            hint = "A roll can `ask` for this. To store a choice, use a flag for each option or row."
         fail(kind, f"a character can't store {describe(item)}", hint)
     return Indexed(key.type.table, item) if key and isinstance(key.type, Option) else item
 
@@ -202,7 +214,8 @@ def read_slot(node: ast.Slot | ast.Parameter, scope: Scope, role: Role, prose: s
     if key and not isinstance(kind.item, Number | Text | Flag | Option | Dice):
         fail(name, f"there can't be {describe(kind.item)} for each entry", "Ask for each by itself.")
     if when and isinstance(kind.item, Row):
-        fail_rows_as_options(when, "a row must always be chosen, since the list may be empty", kind.item.list)
+        hint = f"Write `none | {kind.item.list}`, so that it is `none` while it is not asked."
+        fail(when, "a row must always be chosen, since the list may be empty", hint)
     default = _natural_default(kind, inner)
     if default_node:
         with context.attempt():
@@ -239,7 +252,12 @@ def _written_default(node: ast.Expression, scope: Scope, kind: Kind, label: str)
 
 
 def _natural_default(kind: Kind, scope: Scope) -> Expr:
-    """0 or the nearest number to it, the first option, or the lowest dice that may be picked."""
+    """0 or the nearest number to it, the first option, as few as must be picked, or the lowest dice."""
+    if is_selection(kind.item):
+        assert kind.choices and kind.low
+        if bounds(kind.low).high <= 0:
+            return Constant(kind.item, ())
+        return Apply(kind.item, "take", (kind.choices, kind.low))
     if isinstance(kind.item, Collection):
         assert kind.choices and kind.high and isinstance(kind.item.item, Die)
         die = Local(kind.item.item, scope.fresh("die"))

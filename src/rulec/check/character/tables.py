@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import NoReturn
 
 from ... import limits
 from ...diagnostics import listed
@@ -276,9 +275,15 @@ def _with_sides(table: Table) -> Table:
     return replace(table, columns=(*table.columns, column), rows=rows)
 
 
-def fail_rows_as_options(at: Node | Word, message: str, rows: str) -> NoReturn:
-    ask = f"ask place: 0..count({rows})"
-    fail(at, message, f"Ask for its place: `{ask}`. Then `nth({rows}.column, place)` is 0 for none.")
+def rows_or_none(context: Context, node: ast.OneOf) -> ast.Expression | None:
+    """The rows in `none | list`, or in `none | list where …`."""
+    others = [part for part in node.options if not (isinstance(part, ast.Name) and part.word == "none")]
+    if (len(node.options), len(others)) != (2, 1):
+        return None
+    source = others[0]
+    while isinstance(source, ast.Where | ast.Brackets):
+        source = source.source if isinstance(source, ast.Where) else source.inner
+    return others[0] if isinstance(source, ast.Name) and source.word in context.list_members else None
 
 
 def inline_table(context: Context, owner: Word, names: Iterable[Word]) -> str:
@@ -288,7 +293,8 @@ def inline_table(context: Context, owner: Word, names: Iterable[Word]) -> str:
     for name in names:
         found: dict[str, TableRow | Word] = {str(name): name}
         if name in context.list_members:
-            fail_rows_as_options(name, f"the rows of the list `{name}` can't be options", name)
+            hint = f"For one row or none, write `none | {name}`, with no other options."
+            fail(name, f"the rows of the list `{name}` can't be options", hint)
         if name in context.tables and name in context.declared:
             if base:
                 fail(name, "options can take in only one table", "Write one table with all the rows.")
@@ -328,7 +334,7 @@ def inline_table(context: Context, owner: Word, names: Iterable[Word]) -> str:
 
 def declare_inline_tables(context: Context, node: Node, owner: Word) -> None:
     """Each is named after the field, the input or the let whose options it lists."""
-    if isinstance(node, ast.OneOf):
+    if isinstance(node, ast.OneOf) and not rows_or_none(context, node):
         with context.attempt():
             context.inline_tables[node] = inline_table(context, owner, list(map(_option_id, node.options)))
     else:

@@ -1,6 +1,7 @@
 """Makes a value into the kind that its place needs, or says why it can't be."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NoReturn
 
 from ... import limits
@@ -28,6 +29,7 @@ from ...model import (
     Text,
     Type,
     Unknown,
+    is_optional_row,
     is_pool,
 )
 from ...syntax import Node, Word, ast
@@ -80,6 +82,8 @@ def as_number(expr: Expr, at: Node | Word) -> Expr:
             return Column(face, expr, "face")
         case Collection(Die() | Number()):
             return summed(expr, at)
+        case Collection() if is_optional_row(expr.type):
+            hint = "Name one of its columns after a dot."
         case Collection():
             hint = "Use `count(…)` to learn how many there are."
         case Flag():
@@ -105,6 +109,8 @@ def as_whole(expr: Expr, at: Node | Word) -> Expr:
 def as_flag(expr: Expr, at: Node | Word) -> Expr:
     if not isinstance(expr.type, Flag):
         hint = "Use `any(…)` or `all(…)`." if isinstance(expr.type, Collection) else ""
+        if is_optional_row(expr.type):
+            hint = f"Write `{at.span.text} != none`."
         mismatch(expr, "true or false", at, hint or "Compare it with something, using `==` or `>`.")
     return expr
 
@@ -178,7 +184,7 @@ def unify(one: Type, other: Type) -> Type | None:
         case Group() as e, Group() as f if e.noun == f.noun:
             return Group(e.noun, tuple((name, hull(own, dict(f.columns)[name])) for name, own in e.columns))
         case Collection() as g, Collection() as h if item := unify(g.item, h.item):
-            return Collection(item, min(g.fewest, h.fewest), max(g.most, h.most))
+            return Collection(item, min(g.fewest, h.fewest), max(g.most, h.most), g.optional and h.optional)
         case Indexed() as i, Indexed() as j if i.table == j.table and (item := unify(i.item, j.item)):
             return Indexed(i.table, item)
     return one if one == other else None
@@ -211,6 +217,10 @@ def fit(context: Context, expr: Expr, type: Type, at: Node | Word, what: str = "
             return Apply(type, "convert", (expr,))
         case Indexed(_, item), given_type if not isinstance(given_type, Indexed):
             return Apply(type, "fill", (fit(context, expr, item, at, what),))
+        case Collection(Row() | Option() as item), Row() | Option():
+            return Apply(replace(type, fewest=1, most=1), "list", (fit(context, expr, item, at, what),))
+        case Row(name), Collection() if is_optional_row(expr.type):
+            mismatch(expr, describe(type), at, f"Let the other take `none | {name}` too.")
         case Collection(Die()), Die():
             expr = as_collection(context, expr, at)[0]
         case Range(), Number():

@@ -25,6 +25,7 @@ from ...model import (
     Row,
     Rule,
     Type,
+    is_optional_row,
     is_pool,
 )
 from ...syntax import Node, Word, ast
@@ -45,6 +46,7 @@ from .coercion import (
     symbol_face,
     unify,
 )
+from .optional_rows import if_picked, the_row
 
 _ON_SHEET = ast.Field | ast.Value | ast.List
 _DIE_COLUMNS = ["face", "sides", "natural", "extra"]
@@ -75,6 +77,8 @@ def column_names(context: Context, type: Type) -> list[str]:
 
 def column(scope: Scope, subject: Expr, name: Word) -> Expr:
     context, type = scope.context, subject.type
+    if is_optional_row(type):
+        return if_picked(context, subject, column(scope, the_row(subject), name), name)
     if isinstance(type, Collection) and not isinstance(type.item, Collection):
         item = Local(type.item, item_name(type.item, scope))
         body = column(scope.over(item), item, name)
@@ -149,6 +153,8 @@ def check_name(node: ast.Name, scope: Scope, expected: Type | None) -> Expr:
         return option_of(context, table, name)
     if is_variable(scope, name):
         return _variable(scope, name)
+    if name == "none" and is_optional_row(expected):
+        return Constant(expected, ())
     if name == "it" and scope.subjects:
         return scope.subjects[-1]
     owners = context.owners.get(name, [])

@@ -24,6 +24,7 @@ from ...model import (
     Row,
     Text,
     Type,
+    is_optional_row,
     is_pool,
 )
 from ...syntax import Node, ast
@@ -47,6 +48,7 @@ from .collections import check_each, check_sequence, check_where, concatenated, 
 from .dice import HELD_DICE, check_dice, forbid_minus, unthrown
 from .functions import check_call
 from .names import THROW_FIRST, check_at, check_dot, check_name, is_variable
+from .optional_rows import compared
 from .origins import can_share_dice, is_settled
 from .texts import template
 
@@ -139,6 +141,8 @@ def _needs_context(node: Node, scope: Scope) -> bool:
 
 
 def _hint(expr: Expr, scope: Scope) -> Type | None:
+    if is_optional_row(expr.type):
+        return expr.type
     type = expr.type.item if isinstance(expr.type, Collection) else expr.type
     if isinstance(type, Die) and type.table:
         return Option(type.table)
@@ -205,6 +209,8 @@ def _compare(node: ast.Compare, scope: Scope) -> Expr:
             first, second = second, first  # its kind tells how to read the old value
     left, right = _pair(first, second, scope)
     known(left, right)
+    if is_optional_row(left.type) or is_optional_row(right.type):
+        return compared(sign, left, right, node)
     _forbid_counting_by_total(node, left, right, scope)
     left, right, op = _single(left, first, scope), _single(right, second, scope), cast(Op, str(sign))
     match left.type, right.type:

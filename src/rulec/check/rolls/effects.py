@@ -13,6 +13,7 @@ from ...model import (
     DiceChange,
     DropDice,
     DropRows,
+    Each,
     Expr,
     Field,
     ForEach,
@@ -30,6 +31,7 @@ from ...model import (
     all_steps,
     expressions_of,
     is_pool,
+    optional_column,
 )
 from ...syntax import Node, Word, ast
 from ..context import Scope, fail
@@ -93,7 +95,9 @@ def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
         return Assign(current, value)
     if isinstance(current, Apply) and current.op == "take":  # a numbered field, as far as it is in use
         current = current.arguments[0].children[0]
-    key = None
+    key, picked = None, None
+    if read := optional_column(current):
+        picked, current = read  # nothing is changed for `none`
     if isinstance(current.type, Indexed):
         rows = all_rows(context, current.type.table)
         option = Option(current.type.table)
@@ -112,6 +116,8 @@ def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
     if isinstance(node, ast.Spend) and bounds(value).high < 0:
         fail(amount, "a cost can't be less than nothing", "Write `gain` to add to it.")
     change = Change(node.noun, place, value, span=node.span)  # type: ignore[arg-type]
+    if picked:
+        return When((change,), picked, span=node.span)
     return ForEach((change,), rows, key.name) if key else change
 
 
@@ -123,6 +129,9 @@ def _place(current: Expr, at: Node) -> Place:
             return Place(name, key=key)
         case Column(_, Expr(Row()) as row, name):
             return Place(name, row=row)
+        case Each(_, Expr(Collection(Row())), _, Column(_, _, name)) if isinstance(at, ast.Dot):
+            hint = f"Write `each.{name}`, and end the line with `for each in {at.owner.span.text}`."
+            fail(at, f"`{at.span.text}` is a column of several rows", hint)
     hint = "Change a field, a resource or a list's column."
     fail(at, f"`{at.span.text}` is not something that the character stores", hint)
 

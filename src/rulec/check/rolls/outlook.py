@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ... import limits
-from ...model import Die, Number, Type, is_pool
+from ...model import Collection, Die, Number, Type, is_pool, is_selection
 from ...syntax import Node, Word, ast
 from ..context import Context
 from ..expressions.arithmetic import hull
@@ -58,6 +58,8 @@ class Outlook:
         """The type that a local needs for all that follow-ups may do to it."""
         if isinstance(type, Number) and name in self.set_names:
             return hull(type, Number())
+        if is_selection(type) and name in self.set_names and not type.optional:
+            return Collection(type.item, 0, limits.COLLECTION)
         if is_pool(type) and isinstance(die := type.item, Die):
             if name in self.set_names or (thrown and "add" in self.verbs):
                 any_symbols = replace(ANY_POOL, item=replace(die, sides=Number(1, limits.SIDES)))

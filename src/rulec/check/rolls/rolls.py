@@ -28,6 +28,7 @@ from ...model import (
     Text,
     Type,
     Use,
+    is_optional_row,
     is_pool,
     or_zero,
 )
@@ -186,7 +187,7 @@ class _Reader:
         type, item = slot.type, self.outlook.widened(name, slot.item, thrown=False)
         if call and name in call.arguments:
             self.arguments[name] = check_as(call.arguments[name], call.caller.scope, type, slot.label)
-            type = self.arguments[name].type
+            type = type if is_optional_row(type) else self.arguments[name].type
         elif call and call.named:
             if slot.required or (slot.index and slot.key in slot.default.locals):
                 hint = f"Give it: `{call.name}({name}: …)`."

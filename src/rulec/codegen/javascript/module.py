@@ -104,7 +104,7 @@ class _Writer:
         about = {
             "name": literal(rows.name),
             "label": literal(rows.label),
-            "title": rows.title and literal(rows.title),
+            "namedBy": literal(rows.named_by),
         }
         columns = [self.field(slot, self.names.column(slot.name)) for slot in rows.columns]
         return [f"class {kind} extends Row {{}}", *self.fields(kind, about, columns)]

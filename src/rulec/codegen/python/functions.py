@@ -16,7 +16,7 @@ from ...core.nodes import (
 from ...core.program import Entry, Function, has_fixed_default
 from ...emit.printer import Binds
 from ...emit.wrapping import BREAK, bracketed_if_broken, chain, series
-from ...model import Character, Expr, Local, Option, Row, Slot, is_pool
+from ...model import Character, Expr, Local, Option, Row, Slot, is_pool, is_selection
 from ..statements import StatementPrinter
 from .lines import block, described, heading
 from .printer import PythonPrinter
@@ -107,6 +107,11 @@ def _parameter(show: PythonPrinter, slot: Slot) -> str:
     type = show.annotation(slot.item)
     if is_pool(slot.item):
         type = "Sequence[Die | int]"
+    elif is_selection(slot.item):
+        one = show.annotation(slot.item.item) + (
+            " | str" if isinstance(slot.item.item, Option) else " | int | str"
+        )
+        type = f"Sequence[{one}] | {one}"
     elif isinstance(slot.item, Option | Row):
         type += " | str" if isinstance(slot.item, Option) else " | int | str"
     type = f"Mapping[str, {type}]" if slot.index else type

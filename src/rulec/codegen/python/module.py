@@ -101,7 +101,7 @@ class _Writer:
         name = self.names.row(rows.name)
         columns = {self.names.column(rows.name, slot.name): slot for slot in rows.columns}
         marks = [f"_LIST, _LABEL = {quoted(rows.name)}, {quoted(rows.label)}"]
-        marks += [f"_TITLE = {quoted(self.names.column(rows.name, rows.title))}"] if rows.title else []
+        marks.append(f"_NAMED_BY = {as_tuple([quoted(column) for column in rows.named_by])}")
         attributes = [f"{key}: {self.show.annotation(slot.type)}" for key, slot in columns.items()]
         definition = block(
             f"class {name}(Row):", apart(docstring(f"A row of {rows.label}.", rows.doc), attributes, marks)

@@ -83,13 +83,14 @@ def invoked(run: "Interpreter", expr: Invoke, frame: "Frame", bound: frozenset[s
             | "option_or_first" | "quotient" | "remainder" | "character.blank_row"
         ):  # fmt: skip
             return expr.rebuilt(lambda part: run.closed(part, frame, bound))
-        case "character.check_row" | "character.current" | "draft.current":
+        case "character.check_row" | "character.check_selection" | "character.current" | "draft.current":
             owner = (
                 Owner(argument(0).history, Call("draft.now")) if primitive == "draft.current" else argument(0)
             )
             parts = [run.closed(part, frame, bound) for part in arguments[1:]]
             method: Primitive = "character.current" if primitive == "draft.current" else primitive
-            return Invoke(expr.type, (owner.variable([_list_of(arguments[-1])]).ref, *parts), method)
+            lists = [name] if (name := _list_of(arguments[-1])) else []
+            return Invoke(expr.type, (owner.variable(lists).ref, *parts), method)
         case "character.frozen" | "character.copy" | "roll.commit":
             return argument(0)
 

@@ -3,7 +3,8 @@
 import { Draft, differences, fieldAt, placeKey, placeOf, readPlace } from "./changes.js";
 import { Field, Holder, Row, schemaOf } from "./fields.js";
 import { OldData } from "./migration.js";
-import { deepCopy, identity, isMapping, quoted, refusalOf, refuse } from "./values.js";
+import { checkOption, Table } from "./options.js";
+import { asText, checkAmong, deepCopy, identity, isMapping, quoted, refusalOf, refuse } from "./values.js";
 
 /** @import { Place } from "./changes.js" */
 /** @import { Data } from "./values.js" */
@@ -207,6 +208,24 @@ export class BaseCharacter extends Holder {
     return refuse(
       `${label} has ${found.length ? "more than one" : "no"} row ${quoted(given instanceof Row ? `${given}` : given)}.`,
     );
+  }
+
+  /**
+   * Rows or options, each given as a single one is. They come back in the order of the offer.
+   * @param {string} label @param {unknown} given @param {readonly (Row | string)[]} offered
+   * @param {number} low @param {number} high @param {typeof Row | Table} kind
+   */
+  _checkSelection(label, given, offered, low, high, kind) {
+    const table = kind instanceof Table ? kind : undefined;
+    const chosen = new Set();
+    for (const each of given === "none" && !offered.map(String).includes("none") ? [] : [given].flat()) {
+      const pick = kind instanceof Table ? checkOption(label, each, kind) : this._checkRow(each, kind);
+      if (chosen.has(identity(pick))) refuse(`${label} has ${asText(pick, table)} twice.`);
+      chosen.add(identity(checkAmong(label, pick, offered, table)));
+    }
+    if (chosen.size < low) refuse(`Pick at least ${low} for ${label}, not ${chosen.size}.`);
+    if (chosen.size > high) refuse(`Pick at most ${high} for ${label}, not ${chosen.size}.`);
+    return offered.filter((item) => chosen.delete(identity(item)));
   }
 }
 

@@ -26,6 +26,8 @@ export const embedding = {
   about: (row) => ({ key: row._key, list: row._schema.name, label: row._schema.label }),
   /** @param {Character} character @param {string} list @param {unknown} given */
   checkRow: (character, list, given) => character._checkRow(given, rowKind(character, list)),
+  /** @param {Character} character @param {Parameters<Character["_checkSelection"]>} parts */
+  checkSelection: (character, ...parts) => character._checkSelection(...parts),
   /** @param {Character} character */
   problems: (character) => character._judged(),
   /** Like `update`, to a character that is opened already. @param {Character} character @param {Character} changed */

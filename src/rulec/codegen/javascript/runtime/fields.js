@@ -51,8 +51,19 @@ export class Field {
     return at === undefined ? this.label : `${this.label} (${asText(at, this.index)})`;
   }
 
-  /** Saved data may have been typed by hand, or written under older rules. @param {string} label @param {any} value */
+  /** A number and a flag mean nothing without their label. @param {unknown} value */
+  inTitle(value) {
+    if (typeof value === "number") return `${this.label} ${value}`;
+    if (!value) return "";
+    return value === true ? this.label : asText(value, this.table);
+  }
+
+  /**
+   * Saved data may have been typed by hand, or written under older rules.
+   * @param {string} label @param {any} value @returns {any}
+   */
   read(label, value, saved = false) {
+    if (this.row) return readRows(this.row, value, saved);
     if (this.table) return checkOption(label, (saved && this.table.formerIds.get(value)) || value, this.table);
     if (this.kind === "flag") return checkFlag(label, value);
     if (this.kind !== "number") return this.kind === "dice" ? checkDice(label, value) : checkText(label, value);
@@ -152,8 +163,7 @@ export class Holder {
   /** @param {Field} field @param {string | undefined} key @param {any} value @param {boolean} saved */
   _put(field, key, value, saved) {
     const { name, label, index } = field;
-    if (field.row) this._values.set(name, readRows(field.row, value, saved));
-    else if (index) {
+    if (index) {
       const keys = key === undefined ? index.rows : [checkOption(`An entry of ${label}`, key, index)];
       const read = Object.fromEntries(keys.map((id) => [id, field.read(field.labelFor(id), value, saved)]));
       this._values.set(name, { ...this._values.get(name), ...read });
@@ -281,7 +291,9 @@ export class Row extends Holder {
   }
 
   toString() {
-    return this._values.get(this._schema.title) || this._schema.label;
+    const { fields, namedBy, label } = this._schema;
+    const naming = [...fields.values()].filter(({ name }) => namedBy.includes(name));
+    return naming.flatMap((field) => field.inTitle(this._values.get(field.name)) || []).join(", ") || label;
   }
 
   to_dict() {

@@ -9,7 +9,8 @@ from typing import Any, ClassVar, Self
 from .changes import CharacterDraft, differences_between
 from .fields import Field, Holder, Problem, ProblemList, Row, SomeRow
 from .migration import OldData
-from .values import RuleError
+from .options import Option, check_option
+from .values import Item, RuleError, as_text, check_among
 
 
 class Life:
@@ -204,3 +205,26 @@ class BaseCharacter(Holder):
                 f"{kind._LABEL} has {'more than one' if found else 'no'} row {str(given)[:40]!r}."
             )
         return found[0]
+
+    def _check_selection(
+        self,
+        label: str,
+        given: object,
+        offered: Sequence[Item],
+        low: int,
+        high: int,
+        kind: type[Row | Option],
+    ) -> list[Item]:
+        """Rows or options, each given as a single one is. They come back in the order of the offer."""
+        if given == "none" and "none" not in map(str, offered):
+            given = ()
+        chosen: set[object] = set()
+        for each in given if isinstance(given, list | tuple) else [given]:
+            pick = self._check_row(each, kind) if issubclass(kind, Row) else check_option(label, each, kind)
+            if pick in chosen:
+                raise RuleError(f"{label} has {as_text(pick)} twice.")
+            chosen.add(check_among(label, pick, offered))
+        if not low <= len(chosen) <= high:
+            end = f"least {low}" if len(chosen) < low else f"most {high}"
+            raise RuleError(f"Pick at {end} for {label}, not {len(chosen)}.")
+        return [item for item in dict.fromkeys(offered) if item in chosen]

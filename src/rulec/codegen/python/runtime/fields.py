@@ -68,8 +68,22 @@ class Field:
     def label_for(self, subject: object) -> str:
         return f"{self.label} ({as_text(subject)})" if subject else self.label
 
+    def in_title(self, value: object) -> str:
+        """A number and a flag mean nothing without their label."""
+        if isinstance(value, bool):
+            return self.label if value else ""
+        return f"{self.label} {value}" if isinstance(value, int) else as_text(value)
+
     def read(self, label: str, value: object, saved: bool) -> Any:
         """Saved data may have been typed by hand, or written under older rules."""
+        if self.row:
+            if not isinstance(value, list | tuple) or not all(
+                isinstance(row, Mapping | self.row) for row in value
+            ):
+                raise RuleError(f"{label} must be a list of rows.")
+            if len(value) > ITEMS:
+                raise RuleError(f"{label} can't have more than {ITEMS:,} rows.")
+            return [row if isinstance(row, Row) else self.row(row, saved) for row in value]
         if self.table:
             known = self.table.former_ids if saved else {}
             return check_option(
@@ -129,13 +143,7 @@ class Holder:
 
     def _put(self, field: Field, path: Path, value: Any, saved: bool) -> None:
         if field.row:
-            if not isinstance(value, list | tuple) or not all(
-                isinstance(row, Mapping | field.row) for row in value
-            ):
-                raise RuleError(f"{field.label} must be a list of rows.")
-            if len(value) > ITEMS:
-                raise RuleError(f"{field.label} can't have more than {ITEMS:,} rows.")
-            rows = [row if isinstance(row, Row) else field.row(row, saved) for row in value]
+            rows = field.read(field.label, value, saved)
             value = (
                 tuple(rows)
                 if len(set(rows)) == len(rows)
@@ -215,7 +223,7 @@ class Row(Holder):
 
     _LIST: ClassVar[str]
     _LABEL: ClassVar[str]
-    _TITLE: ClassVar[str] = ""
+    _NAMED_BY: ClassVar[Sequence[str]]
     _identity: object
 
     def __init__(self, values: Mapping[str, Any], saved: bool = False) -> None:
@@ -232,7 +240,9 @@ class Row(Holder):
         return id(self._identity)
 
     def __str__(self) -> str:
-        return vars(self).get(self._TITLE) or self._LABEL
+        fields = [self._FIELDS[name] for name in self._NAMED_BY]
+        parts = [field.in_title(vars(self).get(field.attribute, "")) for field in fields]
+        return ", ".join(filter(None, parts)) or self._LABEL
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.to_dict()})"

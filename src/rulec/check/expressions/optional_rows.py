@@ -1,0 +1,48 @@
+"""`none | list`: a collection of at most one row, which is read as that row."""
+
+from ...model import (
+    DICE,
+    Apply,
+    Collection,
+    Constant,
+    Expr,
+    Number,
+    Row,
+    is_optional_row,
+    or_zero,
+    zero_value,
+)
+from ...syntax import Node, Word
+from ..context import Context, fail
+from ..words import describe
+from .arithmetic import negated, number, test
+
+
+def _count(rows: Expr) -> Expr:
+    return Apply(Number(0, 1), "count", (rows,))
+
+
+def the_row(rows: Expr) -> Expr:
+    assert isinstance(rows.type, Collection)
+    return Apply(rows.type.item, "item", (rows, number(1)))
+
+
+def if_picked(context: Context, rows: Expr, value: Expr, at: Word) -> Expr:
+    """Something of its row. For `none`, that is 0, false, the first option or nothing."""
+    if not (type := or_zero(value.type)):
+        fail(at, f"`none` has no `{at}`, which is {describe(value.type)}", "Ask for a row without `none`.")
+    nothing = Constant(type, "0d6" if type == DICE else zero_value(context.tables, type))
+    return Apply(type, "if", (test("!=", number(0), _count(rows)), value, nothing))
+
+
+def compared(sign: Word, left: Expr, right: Expr, at: Node) -> Expr:
+    if not is_optional_row(left.type) or isinstance(left, Constant):
+        left, right = right, left
+    if sign in ("==", "!=") and is_optional_row(left.type):
+        if isinstance(right, Constant) and right.type == left.type:
+            return test("==" if sign == "==" else "!=", _count(left), number(0))
+        if isinstance(right.type, Row) and right.type == left.type.item:
+            same = test("contains", right, left)
+            return same if sign == "==" else negated(same)
+    hint = "Use `==` or `!=`, with `none` or a row of its list. Or name one of its columns after a dot."
+    fail(at, f"{describe(left.type)} can't be compared in this way", hint)
