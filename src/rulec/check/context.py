@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NoReturn, TypeVar
 
 from .. import limits
-from ..diagnostics import Diagnostic, Span, closest, listed
+from ..diagnostics import Diagnostic, Span, closest, has_errors, listed
 from ..flow import Store
 from ..model import UNKNOWN, Constant, Expr, Local, Rule, Slot, Table, Type
 from ..syntax import Node, Parsed, Word, ast
@@ -110,6 +110,11 @@ class Context:
 
     def warn(self, at: Node | Word, message: str, hint: str = "", fix: str | None = None) -> None:
         self.diagnostics.append(Diagnostic(message, at.span, hint, fix, "warning"))
+
+    @property
+    def has_errors(self) -> bool:
+        """Anywhere so far, whatever is being set aside."""
+        return has_errors([*self._reported, *self.diagnostics])
 
     def has_error_in(self, span: Span) -> bool:
         places = (d.span for d in self.diagnostics if d.span and d.severity == "error")

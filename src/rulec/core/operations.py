@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from .. import limits
-from ..model import Apply, Collection, Expr, Number, Option, Table
+from ..model import TEXT, Apply, Collection, Constant, Expr, Number, Option, Table
 
 
 def may_misfit(expr: Apply, tables: Mapping[str, Table]) -> bool:
@@ -23,6 +23,13 @@ def may_lack_faces(expr: Apply) -> bool:
         case Apply(_, "throw", (_, Expr(Number(low) | Collection(_, low)))):
             return low < 1
     return False
+
+
+def joins_texts(expr: Expr) -> bool:
+    """Whether it can double a text, and so has to keep to the limit on their length."""
+    if not (isinstance(expr, Apply) and expr.op == "text"):
+        return False
+    return sum(part.type == TEXT and not isinstance(part, Apply | Constant) for part in expr.arguments) > 1
 
 
 def may_pass_limit(expr: Apply) -> bool:

@@ -161,6 +161,7 @@ def _expect(
             case Local(_, name) | Field(_, name) | Call(_, name) | Column(_, _, name):
                 found = value(expr)
                 typed = str(found).lower() if isinstance(found, bool) else found
+                name = roll.spelled(name) if roll and isinstance(expr, Local) else name
                 return [f"{name} is {typed if isinstance(typed, str) else as_text(typed)}"]
             case Apply(_, "total", (Local(_, name),)):
                 return [f"{name} is {value(expr)}"]

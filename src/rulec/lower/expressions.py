@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from ..core.nodes import Throw, ThrowingCall, constant, invoke, kind
-from ..core.operations import may_lack_faces, may_misfit, may_pass_limit
+from ..core.operations import joins_texts, may_lack_faces, may_misfit, may_pass_limit
 from ..core.program import is_on_character
 from ..flow import Chance, Spot, Store
 from ..model import (
@@ -105,6 +105,7 @@ class Lowerer:
         self.rules: dict[str, Rule] = {}
         self.sizes: dict[str, int] = {}  # the sites in each rule
         self._refusing: dict[str, tuple[bool, bool]] = {}  # without and with the limits of size
+        self._joining: dict[str, bool] = {}
         self._variants: dict[tuple[str, Expr], Rule] = {}
         self._lenient: dict[tuple[str, Chance], Rule] = {}
         for rule in game.rules.values():
@@ -129,6 +130,7 @@ class Lowerer:
         self.rules[rule.name] = replace(rule, body=self.sited(rule.body, sites)) if rule.body.throws else rule
         self.sizes[rule.name] = sites.last
         self._refusing[rule.name] = self.may_refuse(rule.body, limits=False), self.may_refuse(rule.body)
+        self._joining[rule.name] = self.may_be_too_long(rule.body)
         return rule
 
     def _without_values(self, expr: Expr) -> Expr:
@@ -156,6 +158,11 @@ class Lowerer:
             )
             or (isinstance(part, Call) and self._refusing[part.rule][limits])
             for part in expr.walk()
+        )
+
+    def may_be_too_long(self, expr: Expr) -> bool:
+        return any(
+            joins_texts(part) or (isinstance(part, Call) and self._joining[part.rule]) for part in expr.walk()
         )
 
     def sited(self, expr: Expr, sites: Sites) -> Expr:

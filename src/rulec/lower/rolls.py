@@ -225,14 +225,7 @@ def _entry(plan: Plan, saying: bool) -> Entry:
 def _may_refuse_to_say(plan: Plan) -> bool:
     lines = [line for line in all_lines(plan.flow.lines) if isinstance(line.step, Say)]
     texts = [plan.lowerer.lenient(expr, line.chance) for line in lines for expr in line.expressions]
-    joins_texts = any(
-        isinstance(part, Apply)
-        and part.op == "text"
-        and sum(each.type == TEXT and not isinstance(each, Apply | Constant) for each in part.arguments) > 1
-        for text in texts
-        for part in text.walk()
-    )
-    return joins_texts or any(map(plan.lowerer.may_refuse, texts))
+    return any(plan.lowerer.may_refuse(text) or plan.lowerer.may_be_too_long(text) for text in texts)
 
 
 def roll_class(plan: Plan) -> RollClass:

@@ -77,6 +77,13 @@ class Roll(Named):
     def lets(self) -> dict[str, Let]:
         return {step.name: step for step in all_steps(self.inlined) if isinstance(step, Let)}
 
+    def spelled(self, local: str) -> str:
+        """As the designer writes it: a let of a roll that is named with `let` is `first.total`."""
+        for use in self.uses:
+            for theirs in (old for old, new in use.names if new == local):
+                return f"{use.name}.{use.roll.spelled(theirs)}" if use.name else use.roll.spelled(theirs)
+        return local
+
     @cached_property
     def results(self) -> dict[str, Let]:
         return {name: let for name, let in self.lets.items() if let.result}

@@ -24,7 +24,7 @@ def find_roll(context: Context, rolls: Mapping[str, Roll], name: Word) -> Roll:
 def find_follow_up(context: Context, roll: Roll, name: Word) -> FollowUp:
     follow_ups = {follow_up.name: follow_up for follow_up in roll.follow_ups}
     if name not in follow_ups:
-        if name in context.broken or any(d.severity == "error" for d in context.diagnostics):
+        if name in context.broken or context.has_errors:
             raise MistakeError
         fail_unknown(name, f"`{roll.name}` has no follow-up `{name}`", follow_ups)
     context.refer(name, follow_ups[name].span)

@@ -67,8 +67,9 @@ class _Judge:
             self.set_before_throws(follow_up)
             for name in flow.forgotten(follow_up):
                 if not flow.values[name].throws and not is_pool(flow.values[name].type):
-                    message = f"`{follow_up.name}` works out `{name}` again, and loses what it was set to"
-                    hint = f"To keep that, use a `let bonus = 0` in `{name}`, and `set bonus = …`."
+                    let = self.roll.spelled(name)
+                    message = f"`{follow_up.name}` works out `{let}` again, and loses what it was set to"
+                    hint = f"To keep that, use a `let bonus = 0` in `{let}`, and `set bonus = …`."
                     self.context.diagnostics.append(
                         Diagnostic(message, follow_up.span, hint, severity="warning")
                     )
@@ -138,7 +139,8 @@ class _Judge:
                     "Throw those dice whatever it is, or `add` dice in the follow-up, "
                     "or throw everything again with `reroll`."
                 )
-                message = f"`{follow_up.name}` changes `{name}`, which decided how `{thrown}` was thrown"
+                changed, dice = self.roll.spelled(name), self.roll.spelled(thrown)
+                message = f"`{follow_up.name}` changes `{changed}`, which decided how `{dice}` was thrown"
                 self.report(follow_up.span, message, hint)
 
     def order_of_changes(self, follow_up: FollowUp) -> None:

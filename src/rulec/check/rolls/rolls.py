@@ -110,6 +110,8 @@ class _Reader:
 
     def _taken(self, name: Word) -> Expr:
         if name not in self.outlook.follow_ups:
+            if name in self.context.broken:
+                raise MistakeError
             fail_unknown(name, f"this roll has no follow-up `{name}`", self.outlook.follow_ups)
         self.context.refer(name, self.outlook.follow_ups[name].span)
         return Taken(Number(0), str(name))

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from ... import limits
 from ...core.nodes import Attribute, Invoke, Kind, Lambda, Method, MethodKind, Score, Throw, ThrowingCall
+from ...core.operations import joins_texts
 from ...core.program import is_on_character
 from ...emit.naming import pascal
 from ...emit.printer import OPPOSITES, Binds, Code, Printer, Template, as_division, is_whole
@@ -32,7 +33,6 @@ from ...model import (
     Row,
     Stored,
     Taken,
-    Text,
     Type,
     Where,
 )
@@ -337,7 +337,4 @@ class JavaScriptPrinter(Printer):
                 text += literal(str(part.value))[1:-1].replace("`", "\\`").replace("$", "\\$")
             else:
                 text += f"${{{flat(self(part))}}}"
-        may_be_long = (
-            sum(isinstance(part.type, Text) and not isinstance(part, Apply | Constant) for part in parts) > 1
-        )
-        return Code(f"limitText(`{text}`)" if may_be_long else f"`{text}`")
+        return Code(f"limitText(`{text}`)" if joins_texts(expr) else f"`{text}`")

@@ -16,6 +16,7 @@ from ...core.nodes import (
     Throw,
     ThrowingCall,
 )
+from ...core.operations import joins_texts
 from ...core.program import is_on_character
 from ...emit.printer import OPPOSITES, Binds, Code, Template, as_division, is_whole
 from ...emit.wrapping import BREAK, chain, flat, group, series
@@ -441,8 +442,4 @@ class PythonPrinter(LiteralPrinter):
         # Before Python 3.12, an f-string can't hold these in its braces.
         plain = not any(char in self(value) for value in values for char in '"\\#:')
         code = f'f"{text}"' if plain else series('"".join([', map(self, parts), "])")
-        return Code(
-            group("limit_text(", code, ")")
-            if sum(isinstance(v.type, Text) and not isinstance(v, Apply) for v in values) > 1
-            else code
-        )
+        return Code(group("limit_text(", code, ")") if joins_texts(expr) else code)
