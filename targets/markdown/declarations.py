@@ -67,10 +67,10 @@ def rule(book: Book, rule: Rule) -> Iterator[str]:
     english = book.english
     with english.about(rule):
         given = listed(english.noun_phrase(Local(p.type, p.name)).text for p in rule.parameters)
-        if isinstance(rule.body.type, Flag):
+        if isinstance(rule.body.type, Flag) and not rule.lets:
             line = english.condition(rule.body, "it is met if" if rule.parameters else "this rule is met if")
         else:
-            line = english.instruction(rule.body, "to work it out: ")
+            line = english.rule(rule, "to work it out: ")
     opening = f"This rule looks at {given}. " if rule.parameters else ""
     yield markup.paragraph(Line(opening + line.text, line.items))
 

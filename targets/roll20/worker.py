@@ -9,10 +9,10 @@ from rulec.codegen.javascript.module import field, finished
 from rulec.codegen.javascript.printer import JavaScriptPrinter, array, literal, record
 from rulec.core import nodes
 from rulec.engine import nested
+from rulec.flow.places import is_cost
 from rulec.model import (
     ROW,
     Apply,
-    Change,
     Collection,
     Field,
     Game,
@@ -135,9 +135,7 @@ class Worker:
         about = {
             "kind": self.names.roll(roll.name),
             "isAction": _flag(roll.action),
-            "hasCosts": _flag(
-                any(isinstance(s, Change) and s.verb == "spend" for s in all_steps(roll.inlined))
-            ),
+            "hasCosts": _flag(any(map(is_cost, all_steps(roll.inlined)))),
             "list": roll.list and literal(roll.list),
             "fields": literal(sorted(kind.fields) if follow_ups else []),
             "waves": record({str(site): str(wave) for site, wave in waves_of(program, kind).items()}),

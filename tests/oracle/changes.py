@@ -72,11 +72,12 @@ class Ledger:
         low, high = range_of(self.game, self.cells, cell)
         return max(low, min(value, high))
 
-    def pay(self, cell, amount):
-        """Whether there was enough."""
+    def pay(self, cell, amount, upward):
+        """Whether there was enough, or enough room."""
         self.verb = "spend"
-        enough = amount >= 0 and self.cells[cell] - amount >= range_of(self.game, self.cells, cell)[0]
-        self._move(cell, -max(0, amount))
+        now, (low, high) = self.cells[cell], range_of(self.game, self.cells, cell)
+        enough = 0 <= amount <= (high - now if upward else now - low)
+        self._move(cell, max(0, amount) if upward else -max(0, amount))
         return enough and (len(cell) < 3 or cell[1] in self.cells[cell[0],])
 
     def _move(self, cell, amount):
@@ -95,7 +96,7 @@ class Ledger:
                 if verb == "set":
                     self._write(cell, self._allowed(cell, value, self.cells[cell]))
                 else:
-                    self._move(cell, max(0, value) if verb == "gain" else -max(0, value))
+                    self._move(cell, max(0, value) if verb in ("gain", "mark") else -max(0, value))
             case AddRow(name, columns, values):
                 given = {
                     column: reader(value, (site, column))

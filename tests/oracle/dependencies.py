@@ -75,7 +75,7 @@ def places_read(game, *exprs):
 
 
 def is_cost(step):
-    return isinstance(step, Change) and step.verb == "spend"
+    return isinstance(step, Change) and step.verb in ("spend", "mark")
 
 
 def holds_cost(step):
@@ -279,9 +279,14 @@ class Reading:
         return found
 
     def _whole(self, each):
-        """A block whose condition reads the character is redone whole, or not at all."""
+        """A `repeat`, or a block whose condition reads the character, is redone whole, or not at all."""
         line, effect = each
-        live = (b for b in effect.blocks if not comes_first(b) and places_read(self.game, *expressions_of(b)))
+        live = (
+            block
+            for block in effect.blocks
+            if isinstance(block, model.Repeat)
+            or (not comes_first(block) and places_read(self.game, *expressions_of(block)))
+        )
         return line, id(next(live, effect))
 
     def altered(self, name):

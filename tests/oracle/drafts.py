@@ -57,6 +57,7 @@ threshold Grade(n) {
 rule best(dice: pool) = highest(dice, 2)
 rule open(n) = explode((n)d4, limit: 2)
 rule high(dice: pool, least) = dice where face >= least
+rule spare(n) { let all = (n)d3; let least = sum(lowest(all)); all where face > least or face == 3 }
 rule tally(dice: pool) = count(dice where face >= 3) - count(dice where face == 1)
 """
 NUMBERS = ["level", "con", "armor", "poise", "score.might", "score.wits", "hp", "luck", "mana", "xp", "debt"]
@@ -180,6 +181,7 @@ class Writer:
             lambda: f"«({inner} + {self.throw()})»",
             self.chance(0.4) and f"«join(d2 for {self.fresh('each')} in {inner})»",
             self.chance(0.5) and f"«{self.pick('', '', '(level)')}d(blade)»",
+            self.chance(0.5) and "«spare(2)»",
             not self.small and f"«open({self.digit(1, 2)})»",
             lambda: f"«(if {self.flag()} then {joined(inner)} else {joined(self.throw())})»",
         )
@@ -245,6 +247,9 @@ class Writer:
         scope = self.scope
         place = self.pick(*["luck"] * 3, "mana", "mana", self.place)
         amount = self.pick("1", "1", "1", "2", self.one(scope.sure_numbers))
+        if self.chance(0.25):
+            place = self.pick("debt", "hp", "poise", self.place)
+            return f"mark {amount} {place}{self.when(self.flag if thrown else self.sure_flag, 0.25)}"
         return f"spend {amount} {place}{self.when(self.flag if thrown else self.sure_flag, 0.25)}"
 
     def change(self, dice=False):
@@ -281,8 +286,21 @@ class Writer:
 
     def block(self, *lines):
         inner = [self.pick(*lines) for _ in range(self.rng.randint(2, 3))]
-        condition = self.sure_flag() if any("spend" in line for line in inner) else self.flag()
+        condition = self.sure_flag() if any(map(has_cost, inner)) else self.flag()
         return f"when {condition} {{ {'; '.join(inner)} }}"
+
+    def repeat(self, *lines):
+        inner = [self.pick(*lines) for _ in range(self.rng.randint(1, 2))]
+        count = self.sure_number() if any(map(has_cost, inner)) else self.number(0)
+        return f"repeat {self.pick('2', f'min(3, {count})')} {{ {'; '.join(inner)} }}"
+
+    def block_with_let(self):
+        condition, name = self.flag(), self.fresh("inner")
+        value = self.pick(self.number, lambda: f"sum({joined(self.throw())})")
+        self.scope.numbers += [name] * 9
+        lines = [self.pick(self.change, self.change, self.say) for _ in range(2)]
+        del self.scope.numbers[-9:]
+        return f"when {condition} {{ let {name} = {value}; gain {name} xp; {'; '.join(lines)} }}"
 
     def endings(self, most, dice):
         def line():
@@ -290,6 +308,7 @@ class Writer:
                 *[lambda: self.change(dice)] * 6,
                 *[self.say] * 2,
                 lambda: self.block(self.change, self.change, self.change, self.say, self.cost),
+                lambda: self.repeat(self.change, self.change, self.change, self.cost),
             )
 
         return [line() for _ in range(self.rng.randint(0, most))]
@@ -349,6 +368,8 @@ class Writer:
         scope, offered = self.scope, self.when(self.flag, 0.15)
         lines = [f"limit {self.digit(1, 2)}"] if self.chance(0.25) else []
         work = [self.roll_change() + self.when(self.flag, 0.12) for _ in range(self.pick(1, 1, 1, 1, 2, 2))]
+        if self.chance(0.08):
+            work[0] = self.repeat(self.roll_change, self.roll_change, self.change)
         if scope.pools and self.chance(0.25):
             lines.append(f"ask {(picked := self.fresh('picked'))}: 1..2 of {self.some_dice()}")
             work[0] = self.pick(
@@ -380,7 +401,7 @@ class Writer:
         rest = work + (self.endings(2, dice=True) if self.chance(0.5) or not work else [])
         if self.chance(0.3):
             rest.sort(key=lambda line: 0 if "picked" in line else self.rng.random())
-        rest.sort(key=lambda line: "spend" not in line or "picked" in line)
+        rest.sort(key=lambda line: not has_cost(line) or "picked" in line)
         self.scope = outer
         return braces(f"then {name}{offered}", lines + costs + (rest or [self.say()]))
 
@@ -453,6 +474,8 @@ class Writer:
             scope.symbols.append(signs)
         lines += [self.result() for _ in range(self.rng.randint(1, 2))]
         endings = self.endings(3, dice=True)
+        if self.chance(0.15):
+            endings.append(self.block_with_let())
         for _ in range(self.rng.choice([0, 0, 0, 1, 1, 2])):
             endings.insert(self.rng.randint(0, len(endings)), self.cost())
         names = [self.fresh("then") for _ in range(self.rng.randint(1, 2 if bases or name != "main" else 3))]
@@ -483,6 +506,10 @@ class Writer:
             rolls.append('require armor + level <= 4 else "Because of {armor} and {level}."')
         rolls += self.action("act")
         return CHARACTER % "".join(f"  {line}\n" for line in of_rows) + "\n" + "\n".join(rolls) + "\n"
+
+
+def has_cost(line):
+    return "spend" in line or "mark" in line
 
 
 def braces(head, lines):

@@ -48,7 +48,16 @@ def lines_of(roll):
         if isinstance(step, Use):
             yield from _used_lines(step)
         else:
-            yield own_line(step, Names())
+            yield from _own_lines(step)
+
+
+def _own_lines(step, guards=()):
+    """A block that holds a let reads its condition at the throw."""
+    if isinstance(step, When) and any(isinstance(inner, Let) for inner in all_steps([step])):
+        for inner in step.steps:
+            yield from _own_lines(inner, (*guards, Line(When((), step.condition), Names())))
+    else:
+        yield replace(own_line(step, Names()), guards=guards)
 
 
 def _names_of(use):

@@ -58,7 +58,7 @@ def pay(ledger, step, reader, at_the_throw, position=()):
     reader = reader.but(cells=dict(ledger.cells))
     if is_cost(step):
         ledger.position = position
-        return ledger.pay(cell_of(reader, step.place), reader(step.value))
+        return ledger.pay(cell_of(reader, step.place), reader(step.value), step.verb == "mark")
     inside = branches(step, reader, (), at_the_throw) if holds_cost(step) else []
     paid = [pay(ledger, inner, each, at_the_throw, (*position, site[-1])) for inner, each, site in inside]
     return all(paid)

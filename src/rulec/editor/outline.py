@@ -37,7 +37,7 @@ def _headings(node: Node) -> list[Heading]:
         elif isinstance(part, ast.Chapter | ast.Example | ast.Odds | ast.Sheet):
             title = plain_text(part.title).strip() if part.title else ""
             found.append(Heading(part.noun, title or part.noun, (part.title or part).span, part.span))
-        elif isinstance(part, ast.Replace | ast.WhenBlock):
+        elif isinstance(part, ast.Replace | ast.WhenBlock | ast.Working):
             found += _headings(part)
     return found
 

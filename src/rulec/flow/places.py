@@ -39,7 +39,11 @@ def overlap(some: Iterable[Spot], others: Spots) -> bool:
 
 
 def is_cost(step: Step) -> bool:
-    return isinstance(step, Change) and step.verb == "spend"
+    return isinstance(step, Change) and step.verb in ("spend", "mark")
+
+
+def holds_cost(step: Step) -> bool:
+    return any(map(is_cost, all_steps([step])))
 
 
 def spot_of(step: CharacterChange) -> Spot:

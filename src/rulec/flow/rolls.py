@@ -21,6 +21,7 @@ from ..model import (
     ForEach,
     Let,
     Local,
+    Repeat,
     Require,
     Reroll,
     Step,
@@ -41,6 +42,11 @@ def changes_roll(step: Step) -> bool:
 def comes_first(step: Step) -> bool:
     """Whether it is, or holds, a line that reads the character before the roll's changes."""
     return any(isinstance(inner, Let | Require) or is_cost(inner) for inner in all_steps([step]))
+
+
+def _passes(block: Block) -> range:
+    """In a `repeat`, what dice decide reaches the lines above too, by at least one line in each pass."""
+    return range(len(block.steps) + 1 if isinstance(block, Repeat) else 1)
 
 
 def own_names(follow_up: FollowUp) -> set[str]:
@@ -94,7 +100,8 @@ class Flow:
             if isinstance(step, Block):
                 outer, inner = self._chance.names, line.chance.inside(step)
                 self._chance = replace(self._chance, names=inner.names)
-                line.lines = self._roll_lines(step.steps, (*within, line), inner.guarded)
+                for _ in _passes(step):
+                    line.lines = self._roll_lines(step.steps, (*within, line), inner.guarded)
                 named = {each.name for each in all_steps(step.steps) if isinstance(each, Let)}
                 random = named if inner.guarded else named & self._chance.names
                 self._chance = replace(self._chance, names=outer | random)
@@ -209,8 +216,11 @@ class Flow:
         return redone
 
     def _unit(self, line: Line) -> Line:
-        """A block that reads the character is redone whole, since its own lines may change what it read."""
-        return next((block for block in line.within if self.store.reads(*expressions_of(block.step))), line)
+        """A `repeat` or a block that reads the character is redone whole: it may change what it reads."""
+        for block in line.within:
+            if isinstance(block.step, Repeat) or self.store.reads(*expressions_of(block.step)):
+                return block
+        return line
 
     def with_all_dice(self, follow_up: FollowUp) -> "FollowUpFlow":
         """Where any dice have a say in a follow-up, also those that lie on the table."""
@@ -295,7 +305,8 @@ class FollowUpFlow:
             if isinstance(step, Block):
                 inner = line.chance.inside(step)
                 self._note(inner.names)
-                line.lines = self._lines(step.steps, (*within, line), inner.guarded)
+                for _ in _passes(step):
+                    line.lines = self._lines(step.steps, (*within, line), inner.guarded)
             elif isinstance(step, Let) and line.is_random:
                 self._note([step.name])
             elif isinstance(step, CharacterChange) and line.is_random:

@@ -24,7 +24,7 @@ from ..model import (
 from .expressions import Reading, both, negated
 
 
-def _end(end: Expr | None, open_end: int) -> Expr:
+def range_end(end: Expr | None, open_end: int) -> Expr:
     if not (end and isinstance(end.type, Number)):
         return constant(open_end)
     if max(-end.type.low, end.type.high) > limits.STORED:
@@ -37,7 +37,12 @@ def _checked(slot: Slot, label: Expr, answer: Expr, owner: Expr, ranges: bool = 
     match type:
         case Number():
             return invoke(
-                "check_whole", label, answer, _end(low, -limits.STORED), _end(high, limits.STORED), type=type
+                "check_whole",
+                label,
+                answer,
+                range_end(low, -limits.STORED),
+                range_end(high, limits.STORED),
+                type=type,
             )
         case Collection(Row() | Option() as item):
             assert slot.choices and slot.low and slot.high

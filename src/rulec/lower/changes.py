@@ -1,13 +1,17 @@
 """Changes to the character, as calls on a draft."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 
-from ..core.nodes import DRAFT, Do, For, If, Statement, do, invoke, kind
+from .. import limits
+from ..core.nodes import DRAFT, Do, For, If, Refuse, Statement, constant, do, invoke, kind
 from ..flow import Line
 from ..flow.chance import all_lines
 from ..flow.places import is_cost, spot_of
 from ..model import (
     FLAG,
+    ROW,
+    TEXT,
     AddRow,
     Apply,
     Change,
@@ -18,13 +22,16 @@ from ..model import (
     Expr,
     ForEach,
     Local,
+    Number,
+    Repeat,
     Row,
     Step,
     When,
     all_steps,
     expressions_of,
 )
-from .expressions import Lowerer, Reading, both
+from .answers import range_end
+from .expressions import Lowerer, Reading, both, negated
 from .plan import Plan
 
 NOW = invoke("draft.now", DRAFT, type=Character())
@@ -35,7 +42,37 @@ def on_draft(names: Mapping[str, Expr], cup: Expr) -> Reading:
     return Reading(names, NOW, cup, lambda row: invoke("draft.current", DRAFT, row, type=row.type))
 
 
-def change(step: CharacterChange, lowered: Lowered, firm: bool, paid: bool = False) -> Do:
+def change(
+    lowerer: Lowerer, step: CharacterChange, lowered: Lowered, firm: bool, paid: bool = False
+) -> list[Statement]:
+    if not (isinstance(step, Change) and step.verb == "mark"):
+        return [_on_place(step, lowered, firm, paid)]
+    gain = _on_place(replace(step, verb="gain"), lowered, firm, paid)
+    return [gain] if paid else [*_room_for(lowerer, step, lowered), gain]
+
+
+def _room_for(lowerer: Lowerer, mark: Change, lowered: Lowered) -> Iterator[Statement]:
+    slot, place, amount = lowerer.store.slots[spot_of(mark).name], mark.place, mark.value
+    assert isinstance(amount.type, Number)
+    if place.row or amount.type.low < 0:  # spending refuses a row that is gone, and a cost below 0
+        nothing = Apply(Number(), "min", (amount, constant(0)))
+        yield _on_place(replace(mark, verb="spend", value=nothing), lowered, True, False)
+    top = range_end(slot.high, limits.STORED)
+    top = top.substituted({name: at for name, at in ((slot.key, place.key), (ROW, place.row)) if at})
+    total = Apply(Number(-limits.NUMBER, limits.NUMBER), "add", (place.read(slot), amount))
+    label: list[Expr] = [constant(slot.label)]
+    if place.key:
+        label += [constant(" ("), Apply(TEXT, "show", (place.key,)), constant(")")]
+    words = constant(" can't go above "), _shown(top), constant(", and this would take it to "), _shown(total)
+    reason = Apply(TEXT, "text", (*label, *words, constant(".")))
+    yield If(negated(lowered(Apply(FLAG, "<=", (total, top)))), (Refuse(lowered(reason)),))
+
+
+def _shown(number: Expr) -> Expr:
+    return Apply(TEXT, "show", (number,))
+
+
+def _on_place(step: CharacterChange, lowered: Lowered, firm: bool, paid: bool) -> Do:
     """Unless it is `firm`, it stops at the ends of its range. A cost that has been `paid` for does so too."""
     if isinstance(step, AddRow):
         values = Apply(Collection(FLAG), "list", tuple(map(lowered, step.values)))
@@ -63,7 +100,7 @@ def costs(lines: Iterable[Line], lowerer: Lowerer, read: Reading) -> tuple[State
     for line in lines:
         step = line.step
         if isinstance(step, Change) and is_cost(step):
-            found.append(change(step, read, firm=True))
+            found += change(lowerer, step, read, firm=True)
         elif isinstance(step, ForEach) and (inner := costs(line.lines, lowerer, read.hiding(step.item))):
             found.append(For(item_of(step), read(step.items), inner))
         elif isinstance(step, When) and (inner := costs(line.lines, lowerer, read)):
@@ -118,11 +155,15 @@ class Changes:
 
         step = line.step
         inner = read.hiding(step.item) if isinstance(step, ForEach) else read
-        body = tuple(statement for each in line.lines for statement in self.single(each, inner))
+        body: tuple[Statement, ...] = ()
+        for each in line.lines:
+            body += (made := self.single(each, inner))
+            if made and isinstance(step, Repeat):
+                body += tuple(following(self.plan.lowerer, each.step, self.plan.is_firm))
         if isinstance(step, When) and body:
             return (If(lowered(step.condition), body),)
         if isinstance(step, ForEach) and body:
             return (For(item_of(step), lowered(step.items), body),)
         if isinstance(step, CharacterChange) and self.belongs(line):
-            return (change(step, lowered, self.plan.is_firm, paid=not self.paying),)
+            return tuple(change(self.plan.lowerer, step, lowered, self.plan.is_firm, paid=not self.paying))
         return ()

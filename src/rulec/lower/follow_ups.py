@@ -32,7 +32,7 @@ from ..core.nodes import (
 from ..core.program import Entry, Function
 from ..flow import Chance, Line, Spot
 from ..flow.chance import all_lines
-from ..flow.places import is_cost, overlap, spot_of
+from ..flow.places import holds_cost, is_cost, overlap, spot_of
 from ..flow.rolls import own_names
 from ..model import (
     FLAG,
@@ -53,6 +53,7 @@ from ..model import (
     Let,
     Local,
     Number,
+    Repeat,
     Require,
     Reroll,
     Say,
@@ -75,6 +76,10 @@ _REHEARSING = invoke("cup.is_rehearsal", CUP, type=FLAG)
 
 def _only_says(step: Step) -> bool:
     return all(isinstance(inner, Say | When) for inner in all_steps([step]))
+
+
+def _moves_dice(step: Step) -> bool:
+    return isinstance(step, DiceChange) or (isinstance(step, Assign) and is_pool(step.target.type))
 
 
 def _last_reads(lines: list[Line]) -> dict[str, int]:
@@ -160,6 +165,8 @@ class FollowUpLowering:
                     return True
             elif isinstance(step, CharacterChange):
                 written |= store.writes(step)
+            elif isinstance(step, Repeat):  # its later lines come above its costs the next time round
+                written |= store.writes(*(inner for inner in all_steps(step.steps) if not holds_cost(inner)))
         return False
 
     def offer(self) -> Function:
@@ -202,7 +209,7 @@ class FollowUpLowering:
         }
         body += self.lines(lines[split:], [])
         if plan.checks_rules(follow_up):
-            body.append(self.in_earnest(do("draft.verify", DRAFT, False)))
+            body += self.in_earnest(do("draft.verify", DRAFT, False))
         body.append(Do(Method(NOTHING, (AGAIN, DRAFT), "apply")))
         body += [do("roll.settle", AGAIN, DRAFT), *map(self.said, self.says), Return(AGAIN)]
         return Function((DRAFT, TRAY, *asks), (*self.first, *body), SELF.type)
@@ -218,8 +225,8 @@ class FollowUpLowering:
         ]
         return [Set((AGAIN,), invoke("roll.again", SELF, CUP, type=SELF.type)), *anew]
 
-    def in_earnest(self, statement: Statement) -> Statement:
-        return If(negated(_REHEARSING), (statement,)) if self.hedged else statement
+    def in_earnest(self, *statements: Statement) -> list[Statement]:
+        return [If(negated(_REHEARSING), statements)] if self.hedged else list(statements)
 
     def variable(self, stem: str, start: Expr) -> Local:
         self.first.append(Set((made := Local(start.type, f" {stem} {len(self.first) + 1}"),), start))
@@ -272,7 +279,7 @@ class FollowUpLowering:
             case Require(condition, message):
                 return [If(negated(lowered(condition)), (Refuse(lowered(message)),))]
             case Change() | AddRow() | DropRows():
-                return [self.in_earnest(change(step, lowered, firm=False, paid=self.hedged))]
+                return self.in_earnest(*change(self.lowerer, step, lowered, firm=False, paid=self.hedged))
             case Assign(target, value):
                 statement = do(
                     "cup.hold" if is_pool(target.type) else "cup.keep", CUP, target.name, lowered(value)
@@ -290,10 +297,10 @@ class FollowUpLowering:
             case ForEach(_, items, item):
                 through, stale = (
                     lowered(items),
-                    self.stale or any(isinstance(s, DiceChange) for s in all_steps([step])),
+                    self.stale or any(map(_moves_dice, all_steps([step]))),
                 )
                 self.stale = stale
-                inner = self.lines(line.lines, flags, (*hidden, item))
+                inner = self.lines(line.lines, flags, hidden if isinstance(step, Repeat) else (*hidden, item))
                 self.stale |= stale
                 return [For(item_of(step), through, tuple(inner))]
             case Reroll(dice):

@@ -16,6 +16,7 @@ from ..model import (
     Let,
     Local,
     Parameter,
+    Repeat,
     Rule,
     Say,
     Step,
@@ -65,6 +66,8 @@ class Normaliser:
                 if lines[1:] and any(map(comes_first, inner)) and self.lowerer.store.reads(condition):
                     condition = self.name("holds", condition, "hidden")
                 yield replace(step, steps=inner, condition=condition)
+            case Repeat(inner, items) if inner[1:] and comes_first(step) and self.lowerer.store.reads(items):
+                yield replace(step, items=self.name("turns", items, "hidden"))
             case _:
                 yield step
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..core.nodes import CUP, DRAFT, SELF, If, Refuse, Statement, constant, invoke
 from ..flow import Line, Spot
 from ..flow.chance import all_lines
-from ..flow.places import is_cost, overlap
+from ..flow.places import holds_cost, is_cost, overlap
 from ..flow.rolls import changes_roll, own_names
 from ..model import (
     FLAG,
@@ -24,6 +24,7 @@ from ..model import (
     Let,
     Local,
     Number,
+    Repeat,
     Require,
     Reroll,
     Row,
@@ -34,6 +35,7 @@ from ..model import (
     Turn,
     When,
     Where,
+    all_steps,
     expressions_of,
     is_selection,
     rewritten,
@@ -86,6 +88,9 @@ class Offer:
         for each in all_lines(self.lines):
             if overlap(plan.store.reads(*expressions_of(each.step)), written):
                 unsettled.add(each)
+            if isinstance(each.step, Repeat):  # the next time round, all its lines have had their effect
+                written |= plan.store.writes(*(s for s in all_steps(each.step.steps) if not holds_cost(s)))
+                changed |= changes_roll(each.step)
             line = _unspared(each)
             step, exprs = line.step, line.expressions
             sure = not (

@@ -117,11 +117,22 @@ class Band:
 
 
 @dataclass(frozen=True)
+class Definition:
+    """A `let` in a rule."""
+
+    name: str
+    label: str
+    value: Expr
+
+
+@dataclass(frozen=True)
 class Rule(Named):
     """A named expression. Every backend needs only `parameters` and `body`.
 
     A "value" is shown on the sheet. Its one parameter, if any, is its index or its row of `list`.
     A "threshold" keeps its `bands` for the rulebook. Its `wording`, if it has texts, gives the one that fits.
+    A "rule" keeps its `lets`, and the `ending` that reads them, for the rulebook too. Its body hands each
+    let to a rule that `is_part` of it.
     """
 
     kind: Literal["rule", "value", "threshold"]
@@ -134,6 +145,9 @@ class Rule(Named):
     style: str = ""
     bands: tuple[Band, ...] = ()
     wording: Expr | None = None
+    lets: tuple[Definition, ...] = ()
+    ending: Expr | None = None
+    is_part: bool = False
 
     def call(self, *arguments: Expr) -> Call:
         return Call(self.body.type, self.name, arguments, self.body.throws, tuple(sorted(self.body.fields)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, assert_never, cast
 
 from ..diagnostics import Span
 from .character import Slot
-from .expressions import ROLLER, Apply, Expr, Local
+from .expressions import ROLLER, Apply, Column, Expr, Field, Local
 from .types import Number, Type
 
 if TYPE_CHECKING:
@@ -79,10 +79,17 @@ class Place:
     row: Expr | None = None
     owner: Expr = ROLLER
 
+    def read(self, slot: Slot) -> Expr:
+        """What it holds, given its field or column."""
+        if self.row:
+            return Column(slot.item, self.row, self.name)
+        whole = Field(slot.type, self.name, self.owner)
+        return Apply(slot.item, "lookup", (whole, self.key)) if self.key else whole
+
 
 @dataclass(frozen=True)
 class Change(Written):
-    verb: Literal["spend", "gain", "lose", "set"]
+    verb: Literal["spend", "mark", "gain", "lose", "set"]
     place: Place
     value: Expr
 
@@ -149,6 +156,11 @@ class ForEach(Written):
     steps: tuple["Step", ...]
     items: Expr
     item: str
+
+
+@dataclass(frozen=True)
+class Repeat(ForEach):
+    """`repeat N { … }` goes through the numbers `1..N`. It holds only changes, which don't read the item."""
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def _rule_lines(english: English, rule: Rule) -> _Told:
             is_ordered = any(band.condition for band in rule.bands)
             return _Told("Thresholds", rule.label, bands, bands if is_ordered else ())
         budget = [str(english.expression(rule.out_of, "It is out of "))] if rule.out_of else []
-        return _Told("Rules", rule.label, (str(english.instruction(rule.body)), *budget))
+        return _Told("Rules", rule.label, (str(english.rule(rule)), *budget))
 
 
 def _told(game: Game) -> dict[str, _Told]:
@@ -75,7 +75,7 @@ def _told(game: Game) -> dict[str, _Told]:
         told[name] = _Told(_CHARACTER, rows.label, tuple(map(str, lines)))
     requirements = tuple(str(english.requirement(each)) for each in game.requirements)
     told[" requirements"] = _Told(_CHARACTER, "Requirements", requirements)
-    told |= {name: _rule_lines(english, rule) for name, rule in game.rules.items()}
+    told |= {name: _rule_lines(english, rule) for name, rule in game.rules.items() if not rule.is_part}
     told |= {name: _roll_lines(english, roll) for name, roll in game.rolls.items()}
     for kind, label in (("ruling", "Rulings"), ("unwritten", "Unwritten parts")):
         notes = [entry.prose for entry in game.entries() if isinstance(entry, Note) and entry.kind == kind]

@@ -210,7 +210,12 @@ class Value(Named):
 class Rule(Named):
     parameters: tuple[Parameter, ...]
     kind: Kind | None
-    body: Expression
+    body: Expression | Working
+
+
+class Working(Node):
+    lets: tuple[Let, ...]
+    value: Expression
 
 
 class Requirement(Node):
@@ -296,6 +301,11 @@ class WhenBlock(Node):
     steps: tuple[Step, ...]
 
 
+class Repeat(Node):
+    times: Expression
+    steps: tuple[Step, ...]
+
+
 class For(Node):
     name: Word
     source: Expression
@@ -309,6 +319,9 @@ class Adjustment(Node):
 
 
 class Spend(Adjustment): ...
+
+
+class Mark(Adjustment): ...
 
 
 class Gain(Adjustment): ...
@@ -517,8 +530,8 @@ Kind = Expression | Pick | OneOf
 Option = Style | Was | When
 Place = Name | Dot | At
 Note = Prose | Ruling | Unwritten
-Effect = Spend | Gain | Lose | Set | Turn | Drop | Add | Reroll
-Step = Ask | Let | Require | Use | Say | FollowUp | Limit | WhenBlock | Effect | Note
+Effect = Spend | Mark | Gain | Lose | Set | Turn | Drop | Add | Reroll
+Step = Ask | Let | Require | Use | Say | FollowUp | Limit | WhenBlock | Repeat | Effect | Note
 Member = Column | Value | Require | Advise | Roll | Prose
 Part = Table | Field | List | Value | Rule | Threshold | Roll
 Declaration = (

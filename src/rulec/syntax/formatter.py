@@ -50,7 +50,7 @@ def _statements(node: Node) -> Sequence[Node | Word]:
             return node.rows
         case ast.Change():
             return node.parts
-        case ast.Roll() | ast.FollowUp() | ast.WhenBlock():
+        case ast.Roll() | ast.FollowUp() | ast.WhenBlock() | ast.Repeat():
             return node.steps
         case ast.System():
             return node.settings
@@ -64,7 +64,7 @@ def _statements(node: Node) -> Sequence[Node | Word]:
             return node.pieces
         case ast.Piece():
             return node.inside or ()
-    return node.children() if isinstance(node, ast.File | ast.Example) else ()
+    return node.children() if isinstance(node, ast.File | ast.Example | ast.Working) else ()
 
 
 def _lines(words: list[Word]) -> list[Line]:

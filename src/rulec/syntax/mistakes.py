@@ -46,6 +46,8 @@ _SHAPES = {
     "require": 'require spent <= 20 else "Too many points."',
     "say": 'say "You deal {damage} damage" when hit',
     "spend": "spend 1 luck",
+    "mark": "mark 1 stress",
+    "repeat": "repeat 3 { … }",
     "gain": "gain 1 luck",
     "lose": "lose 1 luck",
     "set": "set bonus = bonus + 2",
@@ -146,6 +148,9 @@ def _known_slip(found: Word, statement: list[Word], expected: set[str], followin
         return Diagnostic("the number of dice is apart from its die", found.span, hint)
     if found.type == "DICE" and "NAME" in expected:
         return Diagnostic(f"`{found}` means dice, so it can't be a name", found.span, "Choose a longer name.")
+    if last == "let" and statement[:1] == ["rule"]:
+        hint = "Write `rule name(…) { let … = …; its value }`."
+        return Diagnostic("a rule with `let` lines takes braces in place of `=`", last.span, hint)
     if found == "if" and "SAY" in expected:
         hint = 'End each line with `when`, as in `say "Hit" when total > 10`.'
         return Diagnostic("a line can't start with `if`", found.span, hint)

@@ -49,6 +49,8 @@ class English(Teller):
             self.outcomes = {name: parts.get(name, "") for name in subject.lets}
         elif isinstance(subject, FollowUp):
             self.labels = self.labels | steps.labels_of(subject.steps)
+        elif isinstance(subject, Rule) and subject.lets:
+            self.labels = {let.name: let.label for let in subject.lets}
         if owner := subject.name if isinstance(subject, List) else getattr(subject, "list", None):
             self.items = {ROW: Phrase(f"the {self.voice.text(self.noun(Row(owner)))}")}
         elif isinstance(subject, Rule) and subject.kind == "value":
@@ -74,7 +76,11 @@ class English(Teller):
     def rule(self, rule: Rule, lead: str = "") -> Line:
         """How a rule, a value or a threshold is worked out."""
         with self.about(rule):
-            return self.instruction(rule.body, lead)
+            if not (rule.lets and rule.ending):
+                return self.instruction(rule.body, lead)
+            lets = [self.instruction(let.value, f"{self.defined(let.label)}: ") for let in rule.lets]
+            lines = [*lets, self.instruction(rule.ending, "The answer: ")]
+            return self.line(lambda: lead.removesuffix(": ") or "work it out like this", lambda: lines)
 
     def slot(self, slot: Slot) -> Line:
         return slots.slot_line(self, slot)

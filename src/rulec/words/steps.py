@@ -12,7 +12,6 @@ from ..model import (
     Assign,
     Change,
     CharacterChange,
-    Column,
     Constant,
     DiceChange,
     Die,
@@ -26,6 +25,7 @@ from ..model import (
     Let,
     Local,
     Place,
+    Repeat,
     Require,
     Requirement,
     Reroll,
@@ -51,29 +51,28 @@ from .teller import LOOSE, Teller
 def _place(teller: Teller, place: Place) -> Expr:
     if place.row:
         assert isinstance(place.row.type, Row)
-        slot = next(s for s in teller.game.lists[place.row.type.list].columns if s.name == place.name)
-        return Column(slot.item, place.row, place.name)
-    slot = teller.game.fields[place.name]
-    whole = Field(slot.type, place.name)
-    return Apply(slot.item, "lookup", (whole, place.key)) if place.key else whole
+        return place.read(teller.game.stored[f"{place.row.type.list}.{place.name}"])
+    return place.read(teller.game.fields[place.name])
 
 
 def _change(teller: Teller, step: Change, whole: bool = False) -> str:
     """With `whole`, it is made to every entry of an indexed field."""
     place, amount = _place(teller, step.place), fixed(step.value)
-    if isinstance(place, Field) and step.verb != "set" and (step.verb == "spend" or amount is not None):
+    is_cost, room = step.verb in ("spend", "mark"), " (there must be room)" if step.verb == "mark" else ""
+    if isinstance(place, Field) and step.verb != "set" and (is_cost or amount is not None):
         label = teller.game.fields[place.name].label
         owner = str(amount) if amount is not None else "as many" if is_plural(label) else "as much"
         unit = teller.named(singular(label) if amount == 1 else label, owner, ("field", place.name))
-        return f"{step.verb} {unit}" + (f" as {teller.part(step.value, LOOSE)}" if amount is None else "")
+        much = f" as {teller.part(step.value, LOOSE)}" if amount is None else ""
+        return f"{step.verb} {unit}{much}{room}"
     told = f"every entry of {field(teller, step.place.name)}" if whole else teller.noun_phrase(place).text
     if isinstance(place.type, Flag):
         told = told.removeprefix("your ")
         if isinstance(step.value, Constant):
             return f"{'mark' if step.value.value else 'clear'} {told}"
         return f"mark {told} if {teller.clause(step.value)}, and otherwise clear it"
-    if step.verb == "spend":
-        return f"spend {teller.part(step.value)} from {told}"
+    if is_cost:
+        return f"{step.verb} {teller.part(step.value)} {'on' if room else 'from'} {told}{room}"
     verb, joint = {"set": ("set", "to"), "gain": ("raise", "by"), "lose": ("lower", "by")}[step.verb]
     return f"{verb} {told} {joint} {teller.part(step.value, LOOSE)}"
 
@@ -179,6 +178,15 @@ def labels_of(steps: Iterable[Step]) -> dict[str, str]:
     return {part.name: part.label for part in named if isinstance(part, Slot | Let)}
 
 
+def _repeat(teller: Teller, step: Repeat, lead: str) -> Line:
+    def words() -> str:
+        count = step.items.children[1]
+        often = times(n) if (n := fixed(count)) else f"as many times as {teller.part(count, LOOSE)}"
+        return f"{lead}do this {often}"
+
+    return teller.line(words, lambda: [step_line(teller, inner) for inner in step.steps])
+
+
 def _block(teller: Teller, steps: Sequence[Step], lead: str) -> Line:
     if len(steps) == 1:
         return step_line(teller, steps[0], lead)
@@ -186,14 +194,14 @@ def _block(teller: Teller, steps: Sequence[Step], lead: str) -> Line:
 
 
 def step_line(teller: Teller, step: Step, lead: str = "") -> Line:
-    """`lead` is the opening of the block that it stands in. No block holds an ask, a let or a use."""
+    """`lead` is the opening of the block that it stands in. No block holds an ask or a use."""
     match step:
         case Ask(slot):
             return slot_line(teller, slot)
         case Let(name, label, Constant() as value) if name in teller.settable:
             return teller.line(lambda: f"{teller.defined(label)}: {teller.phrase(value)}, to begin with")
         case Let(_, label, value):
-            return instruction(teller, value, f"{teller.defined(label)}: ")
+            return instruction(teller, value, f"{lead}{teller.defined(label)}: ")
         case Require():
             return _require(teller, step, lead)
         case Say(text):
@@ -202,6 +210,8 @@ def step_line(teller: Teller, step: Step, lead: str = "") -> Line:
             return _use(teller, step)
         case When(steps, test):
             return teller.leading(lambda: under(teller, test, True, lead), partial(_block, teller, steps))
+        case Repeat():
+            return _repeat(teller, step, lead)
         case ForEach((Change(_, Place(_, key), value) as change,), Apply(_, "rows"), item) if (
             is_local(key, item) and item not in value.locals
         ):

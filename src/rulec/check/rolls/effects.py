@@ -113,8 +113,9 @@ def _change(node: ast.Adjustment | ast.Set, scope: Scope) -> Step:
         value = check_as(amount, scope, current.type, label)
     else:
         fail(target, f"{label} is not a number", f"Write `set {target.span.text} = …`.")
-    if isinstance(node, ast.Spend) and bounds(value).high < 0:
-        fail(amount, "a cost can't be less than nothing", "Write `gain` to add to it.")
+    if isinstance(node, ast.Spend | ast.Mark) and bounds(value).high < 0:
+        hint = "Write `gain` to add to it." if isinstance(node, ast.Spend) else "Write `lose` to lower it."
+        fail(amount, "a cost can't be less than nothing", hint)
     change = Change(node.noun, place, value, span=node.span)  # type: ignore[arg-type]
     if picked:
         return When((change,), picked, span=node.span)

@@ -52,7 +52,7 @@ class _Reader:
             case ast.FollowUp(name) | ast.Use(name):
                 fail(name, "this can't be part of a follow-up", "Put it in the roll itself.")
             case _:
-                steps = read_step(node, scope, in_follow_up=True)
+                steps = read_step(node, scope, None)
                 if any(
                     isinstance(step, Assign) and step.target.name in self.own for step in all_steps(steps)
                 ):

@@ -102,9 +102,10 @@ class _Judge:
             blocks = [b for b in line.within if not (isinstance(b.step, When) and (b.step.use or spared))]
             if not any(each.chance.decides(*expressions_of(each.step)) for each in (*blocks, line)):
                 continue
-            if is_cost(step):
+            if isinstance(step, Change):
                 message = "a cost is paid before the dice are thrown, but this one depends on them"
-                self.report(step.span, message, "Write `lose` in place of `spend`.")
+                free = "gain" if step.verb == "mark" else "lose"
+                self.report(step.span, message, f"Write `{free}` in place of `{step.verb}`.")
             else:
                 what = "roll" if in_roll else "follow-up"
                 way_out = "Make it a result" if in_roll else "Move it above the line that throws them"

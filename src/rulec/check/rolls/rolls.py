@@ -59,7 +59,7 @@ from ..words import label_of
 from .follow_ups import read_follow_up
 from .laws import check_laws
 from .outlook import Outlook, called, size
-from .steps import read_step
+from .steps import Locals, read_step
 
 
 def build_roll(context: Context, declaration: Declaration[ast.Roll]) -> Roll:
@@ -167,7 +167,7 @@ class _Reader:
             case ast.FollowUp():
                 pass
             case _:
-                self.steps += read_step(node, self.scope, in_follow_up=False)
+                self.steps += read_step(node, self.scope, Locals(self.node.name, self.used))
 
     def _is_roll(self, name: Word) -> bool:
         return isinstance(self.context.node_of(name), ast.Roll) and name not in self.scope.names
