@@ -8,22 +8,34 @@ from ..diagnostics import Span
 from .tree import Word, word
 
 _CELL = re.compile(r'\|((?:[\w\s]*(?<!\w)"(?:[^"\\]|\\.)*"[\w\s:]*(?=\|))|(?:\\\||[^|])*)(?=\|)')
-_RULER = re.compile(r"[\s|:]*--[-\s|:]*")
+_RULER = re.compile(r"[\s|:]*(?:--|:-|-:)[-\s|:]*")
 _PIECE = re.compile(r"\\[\\{}\"n]|\{[^{}\n]*\}|\n[^\S\n]*> ?|[^\S\n]+(?=\n)|[{}]")
 _ESCAPES = {"\\\\": "\\", "\\{": "{", "\\}": "}", '\\"': '"', "\\n": "\n"}
 
 
+class PastedRow(Word):
+    """A row without outer bars. Where its cells are depends on the rest of its table."""
+
+    cells: list[Word]
+
+
+def is_ruler(line: str) -> bool:
+    return bool(_RULER.fullmatch(line))
+
+
+def cell_at(padded: Span) -> Word:
+    start = padded.end - len(padded.text.lstrip())
+    span = Span(padded.source, start, start + len(padded.text.strip()))
+    return word(normalize("NFC", span.text), "CELL", span)
+
+
 def cells(row: Word) -> list[Word]:
     """The cells of a row, without their padding. Markdown's `|---|` row has none."""
-    if _RULER.fullmatch(row):
-        return []
-    found = []
-    for match in _CELL.finditer(row.span.text):
-        text = match.group(1)
-        start = row.span.start + match.start(1) + len(text) - len(text.lstrip())
-        span = Span(row.span.source, start, start + len(text.strip()))
-        found.append(word(normalize("NFC", span.text), "CELL", span))
-    return found
+    if isinstance(row, PastedRow):
+        return list(row.cells)
+    source, start, _ = row.span
+    matches = () if is_ruler(row) else _CELL.finditer(row.span.text)
+    return [cell_at(Span(source, start + match.start(1), start + match.end(1))) for match in matches]
 
 
 def pieces(text: Word) -> list[str | Span]:

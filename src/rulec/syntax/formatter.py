@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from ..diagnostics import RulesError, Source, display_width
+from ..diagnostics import RulesError, Source, Span, display_width
 from . import ast
 from .cells import cells
 from .parser import parse
 from .spacing import gaps
-from .tree import Node, Word
+from .tree import Node, Word, word as new_word
 
 _INDENT = "  "
 _OPENERS = ("LPAR", "LSQB", "LBRACE")
@@ -124,8 +124,15 @@ def _written(line: Line, indent: str, before: dict[int, str], spelled: dict[int,
     return (indent + "".join(before[word.span.start] + spelled[word.span.start] for word in line)).rstrip()
 
 
+def _between_bars(cell: Word) -> str:
+    """A pasted cell may hold a bar."""
+    text = cell.span.text
+    is_whole = len(cells(new_word(f"|{text}|", "ROW", Span(Source("", f"|{text}|"), 0, len(text) + 2)))) <= 1
+    return text if "|" not in text or is_whole else re.sub(r"(?<!\\)\|", r"\\|", text)
+
+
 def _aligned_rows(words: list[Word]) -> dict[int, str]:
-    rows = {row.span.start: [cell.span.text for cell in cells(row)] for row in words}
+    rows = {row.span.start: [_between_bars(cell) for cell in cells(row)] for row in words}
     widths = [max(map(display_width, column)) for column in zip_longest(*rows.values(), fillvalue="")]
 
     def written(row: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 from ..diagnostics import Source, Span
 from .grammar import literals, token_pattern
+from .pasted import pasted_rows
 from .tree import Word, word
 
 # What word processors make of the signs that people type.
@@ -25,10 +26,17 @@ _INFIX = {"and", "or", "mod", "in", "not", "where", "for", "then", "else", "when
 
 def scan(source: Source, start: int = 0, end: int | None = None) -> list[Word]:
     """Every word, with comments and line ends."""
-    words = []
-    signs = literals()
-    for match in token_pattern().finditer(source.text, start, len(source.text) if end is None else end):
-        kind = match.lastgroup
+    words: list[Word] = []
+    signs, pattern, end = literals(), token_pattern(), len(source.text) if end is None else end
+    pasted: dict[int, Word] = {}
+    while start < end:
+        if row := pasted.get(start):
+            words.append(row)
+            start = row.span.end
+            continue
+        match = pattern.match(source.text, start, end)
+        assert match
+        kind, start = match.lastgroup, match.end()
         if kind == "SPACE":
             continue
         text = match.group()
@@ -40,7 +48,16 @@ def scan(source: Source, start: int = 0, end: int | None = None) -> list[Word]:
             if text in _COMPARISONS:
                 text, kind = _COMPARISONS[text], "COMPARE"
         words.append(word(text, kind or "UNKNOWN", Span(source, *match.span())))
+        if kind == "LBRACE" and _opens_table(words):
+            pasted = {row.span.start: row for row in pasted_rows(source, start, end)}
     return words
+
+
+def _opens_table(words: list[Word]) -> bool:
+    before = (words[at] for at in range(len(words) - 2, -1, -1))
+    line = list(takewhile(lambda w: w.type not in ("NEWLINE", "_END", "LBRACE", "RBRACE"), before))[::-1]
+    line = line[1:] if line[:1] == ["replace"] else line
+    return len(line) > 1 and line[0] == "table" and line[1].type == "NAME" and line[1] not in _INFIX
 
 
 def statements(words: list[Word], end: Span) -> list[Word]:

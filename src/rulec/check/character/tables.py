@@ -44,6 +44,8 @@ _FORMS = {
     "dice": HELD_DICE,
     "range": re.compile(r"P(,P)*".replace("P", rf"(?:{_INTEGER}(?:\.\.(?:{_INTEGER})?)?|\.\.{_INTEGER})")),
 }
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
+_DOUBLED_QUOTES = re.compile(r'"[^"\\]*(?:""[^"\\]*)+"')  # as a spreadsheet writes a quote in a text
 _DASHED = re.compile(r"([0-9]+)-([0-9]+)")
 _RESERVED = ("true", "false", "if", "not")
 
@@ -61,6 +63,8 @@ def _names(cell: Word) -> list[Word] | None:
 
 
 def _text(cell: Word) -> str:
+    if _DOUBLED_QUOTES.fullmatch(cell) and cell.count('"""') != 2:
+        return cell[1:-1].replace('""', '"').replace("\\|", "|")
     quoted = len(cell) > 1 and cell[0] in '"“' and cell[-1] in '"”'
     return plain_text(cell) if quoted else cell.replace("\\|", "|")
 
@@ -219,7 +223,7 @@ def _guess(context: Context, column: Word, filled: list[Word]) -> str:
     if best:
         return best[0]
     if any(name[0].isupper() for name in names):
-        return "text"
+        return "flag" if all(cell.lower() in _FLAGS for cell in filled) else "text"
     return inline_table(context, column, names)
 
 
@@ -228,6 +232,8 @@ def _cell(kind: str, cell: Word) -> Plain:
     if not cell:
         blanks: dict[str, Plain] = {"number": 0, "flag": False, "dice": "0d6", "range": ()}
         return blanks[kind]
+    if kind == "flag" and cell.lower() in _FLAGS:
+        return _FLAGS[cell.lower()]
     if not _FORMS[kind].fullmatch(squeezed):
         if kind in ("range", "number") and _DASHED.search(squeezed):
             meant = _DASHED.sub(r"\1..\2", squeezed)
@@ -237,8 +243,6 @@ def _cell(kind: str, cell: Word) -> Plain:
         fail(cell, "this cell doesn't fit its column", hint)
     if kind == "number":
         return number(Fraction(squeezed)).value
-    if kind == "flag":
-        return cell == "true"
     if kind == "dice":
         return unthrown(squeezed, cell)
     if re.search(r"\d,\d{3}\b", cell):
