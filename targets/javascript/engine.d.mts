@@ -6,7 +6,7 @@ export class DiceError extends RuleError {}
 export const STAMP: string;
 export function trace_of(roll: Roll): RollTrace;
 
-export type SavedCharacter = { system: string; version: number; fields: Record<string, any> };
+export type SavedCharacter = { system: string; version: number; fields: Record<string, any>; rulec?: object };
 /** `dice` are the faces to use. `rng` gives a number from 0 up to 1, as `Math.random` does. */
 export type Throwing = { dice?: Iterable<number | string>; rng?: () => number };
 export type Die = Readonly<{ face: number; sides: number; natural: number; extra: boolean }>;
@@ -51,6 +51,10 @@ declare class BaseCharacter {
   readonly reminders: string[];
   /** Stored values that these rules have no place for. They are saved again as they are. */
   readonly leftovers: Record<string, unknown>;
+  /** Copies one of them into a field, as an edit. `to` is needed unless a `was` tells which. */
+  restore_leftover(name: string, to?: string): string[];
+  /** Forgets one of them for good. */
+  dismiss_leftover(name: string): void;
 }
 
 export type { Roll, Row };

@@ -21,6 +21,4 @@ def playtest_page(build: "Build") -> str:
         f'Roll20Host.registerCodec(new Function("on", Roll20Host.workerSource() + {codec})(() => {{}}));'
     )
     translation = json.loads(files["translation.json"])
-    return page(
-        game.title, html, css, translation, extension, store_names=(game.system, *game.former_systems)
-    )
+    return page(game.title, html, css, translation, extension, store_names=game.identity.systems)

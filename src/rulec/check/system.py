@@ -3,16 +3,21 @@
 import re
 from typing import Any
 
+from ..model import Identity
 from ..syntax import ast
 from ..syntax.cells import plain_text
 from .context import Context, fail, fail_unknown
 from .words import in_words
 
-SETTINGS = ("author", "credit", "license", "accent", "css", "roll20_user")
+SETTINGS = ("id", "author", "credit", "license", "accent", "css", "roll20_user")
 
 
 def slug(title: str) -> str:
     return re.sub(r"[\W_]+", "_", title.lower()).strip("_") or "game"
+
+
+def _plain(titles: list[str]) -> tuple[str, ...]:
+    return tuple(" ".join(title.lower().split()) for title in titles)
 
 
 def read_system(context: Context, nodes: list[ast.System], name: str, main: object) -> dict[str, Any]:
@@ -23,19 +28,23 @@ def read_system(context: Context, nodes: list[ast.System], name: str, main: obje
     own = [node for node in nodes if node.span.source is main]
     for extra in own[1:]:
         context.report(extra, "a file describes one system", "Remove this line.")
-    title, former = in_words(name), [slug(name)]
+    title = in_words(name)
+    titles: list[str] = []
+    uses: list[str] = []
     versions: list[int] = []
     settings: dict[str, str] = {}
     for node in [*(node for node in nodes if node not in own), *own[:1]]:
         number, title = node.version, plain_text(node.title).strip() or title
-        former.append(slug(title))
+        uses += titles
+        titles = [title]
+        settings.pop("id", None)  # a variant is a game of its own
         with context.attempt():
             if number and not (number.isdigit() and 0 < int(number[:10]) < 10**9):
                 fail(number, "a version is a whole number from 1", "Count your revisions: 1, 2, 3.")
             versions.append(int(number or 1))
         for part in node.was.source.walk() if node.was else ():
             if isinstance(part, ast.Text):
-                former.append(slug(plain_text(part.text)))
+                titles.append(plain_text(part.text))
             elif not (isinstance(part, ast.Logic) and part.sign == "or"):
                 context.report(part, "here `was` gives the game's old title", 'Write `was "Old title"`.')
         for key, value in ((setting.name, setting.value) for setting in node.settings):
@@ -45,11 +54,11 @@ def read_system(context: Context, nodes: list[ast.System], name: str, main: obje
                 if key == "accent" and not re.fullmatch("#([0-9a-fA-F]{3}){1,2}", plain_text(value)):
                     fail(value, "this is not a colour", 'Write it as "#336699".')
                 settings[str(key)] = plain_text(value)
-    others = tuple(dict.fromkeys(mark for mark in former if mark != slug(title)))
+    titles = titles or [title]
+    systems = tuple(dict.fromkeys(map(slug, (*titles, *reversed(uses), name))))
     return {
         "title": title,
-        "system": slug(title),
-        "former_systems": others,
+        "identity": Identity(settings.get("id", ""), name, _plain(titles), _plain(uses), systems),
         "version": next(iter(versions), 1),
         "variant_versions": tuple(versions[1:]),
         "settings": settings,

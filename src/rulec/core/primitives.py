@@ -77,9 +77,7 @@ Primitive: TypeAlias = Literal[
     "trace.among",  # (pool): gives it back, and notes it for the `hits` or `best` that encloses this
     "trace.hits", "trace.best",  # (pool): gives it back, and marks its dice and the others among them
     # Stored data, on its way to today's rules. A path is a field, or a field and an entry.
-    "stored.version",  # ()
     "stored.rows",  # (list): the stored data of each of its rows
-    "stored.has",  # (path)
-    "stored.move",  # (target, sources): moves the first source that is stored
-    "stored.derive",  # (target, sources, Lambda): if a source is stored, stores what the formula gives
+    "stored.move",  # (target, sources, before): see Carry; `before` is 0 if it has none
+    "stored.derive",  # (target, sources, before, Lambda)
 ]  # fmt: skip

@@ -108,7 +108,9 @@ class Engine:
         kind = self.namespace["Character"]
         given = nested(settings, self.game.lists)
         if saved is None:
-            return kind.from_dict({"fields": given})
+            character = object.__new__(kind)
+            character._open(given, saved=True)
+            return character
         character = kind.from_dict(saved)
         for name in given.keys() & self.game.lists.keys():
             given[name] = [*getattr(character, self.names.member(name)), *given[name]]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..core.nodes import NOTHING, PROBLEMS, STORED, For, If, Lambda, Statement, constant, do, invoke
 from ..core.program import Function
-from ..model import FLAG, ROW, TEXT, Apply, Carry, Collection, Expr, Field, Game, Local, Requirement, Row
+from ..model import ROW, TEXT, Apply, Carry, Collection, Expr, Field, Game, Local, Requirement, Row
 from .expressions import both, negated
 
 
@@ -27,15 +27,10 @@ def validation(game: Game) -> Function:
 
 def _migrated(carry: Carry) -> Statement:
     sources = Apply(Collection(Collection(TEXT)), "list", tuple(map(constant, carry.sources)))
+    step = (STORED, carry.target, sources, carry.before or 0)
     if carry.formula:
-        step = do(
-            "stored.derive", STORED, carry.target, sources, Lambda(carry.formula.type, (), carry.formula)
-        )
-    else:
-        step = do("stored.move", STORED, carry.target, sources)
-    if carry.before:
-        return If(Apply(FLAG, "<", (invoke("stored.version", STORED), constant(carry.before))), (step,))
-    return If(negated(invoke("stored.has", STORED, carry.target, type=FLAG)), (step,))
+        return do("stored.derive", *step, Lambda(carry.formula.type, (), carry.formula))
+    return do("stored.move", *step)
 
 
 def migration(game: Game) -> Function:

@@ -54,7 +54,7 @@ from .expressions import (
     Where as Where,
     optional_column as optional_column,
 )
-from .game import Game as Game
+from .game import Game as Game, Identity as Identity
 from .layout import (
     Button as Button,
     ButtonGrid as ButtonGrid,

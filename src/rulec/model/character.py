@@ -1,5 +1,6 @@
 """Tables, what a character stores, and what follows from it."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -53,6 +54,19 @@ class Table(Named):
     @cached_property
     def by_id(self) -> dict[str, TableRow]:
         return {row.id: row for row in self.rows}
+
+    @cached_property
+    def row_names(self) -> dict[str, str]:
+        """What each numbered row is known by, whatever its number: its label, or else its first text."""
+        names: dict[str, str] = {}
+        texts = [at for at, column in enumerate(self.columns) if isinstance(column.type, Text | Option)]
+        seen: Counter[str] = Counter()
+        for row in (row for row in self.rows if row.id.isdecimal()):
+            called = (row.label, *(str(row.cells[at]) for at in texts))
+            if name := next((text for text in called if text and not text.isdecimal()), ""):
+                seen[name] += 1
+                names[row.id] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        return names
 
 
 def zero_value(tables: Mapping[str, Table], type: Type) -> Plain:
@@ -189,8 +203,8 @@ class Carry:
     """One step of bringing stored data up to date. The steps run in order.
 
     A path is a field, or a field and a row's id. With a `list`, it is a column in each of its rows.
-    The step applies if one of `sources` is stored and `target` is not or, with `before`, if the data's
-    version is lower than that. Without a `formula`, the first stored source is moved to `target`.
+    The step applies if one of `sources` is stored and nobody has entered `target` or, with `before`, if
+    both are older than that version. Without a `formula`, the first source that was entered is moved there.
     With one, its value is stored and the sources stay.
     """
 

@@ -121,7 +121,10 @@ class Field(Expr):
 
 @dataclass(frozen=True)
 class Stored(Expr):
-    """In a `Carry` alone: what older rules stored at `path`, or `fallback` if they stored nothing."""
+    """In a `Carry` alone: what older rules stored at `path`, or `fallback` if they stored nothing.
+
+    As a collection, it is a column of an old list or the entries of an old field, with a fallback for each.
+    """
 
     path: tuple[str, ...]
     fallback: Plain

@@ -12,14 +12,24 @@ from .rolls import Roll
 
 
 @dataclass(frozen=True)
+class Identity:
+    """What tells a game's saved characters from those of others. Titles are in lower case."""
+
+    id: str  # the setting, or ""
+    file: str
+    titles: tuple[str, ...]  # today's, and those of its `was`
+    uses: tuple[str, ...]  # the titles of the games that it is a variant of
+    systems: tuple[str, ...]  # all that a character in format 1 may bear; today's is first
+
+
+@dataclass(frozen=True)
 class Game:
     name: str  # from the file's name: it names the output
     title: str
-    system: str  # from the title: it marks saved characters
-    former_systems: tuple[str, ...]  # other marks that a saved character may bear
+    identity: Identity
     version: int  # it marks saved characters
     variant_versions: tuple[int, ...]  # of the variants that are laid over the game, if any
-    settings: Mapping[str, str]  # author, credit, license, accent, css, roll20_user
+    settings: Mapping[str, str]  # id, author, credit, license, accent, css, roll20_user
     tables: Mapping[str, Table]
     fields: Mapping[str, Slot]
     lists: Mapping[str, List]
@@ -31,6 +41,11 @@ class Game:
     header: tuple[Piece, ...]  # above every sheet: the fields that choose among them
     sheets: tuple[Sheet, ...]
     span: Span = field(compare=False, repr=False)
+
+    @property
+    def system(self) -> str:
+        """From the title. Saved characters bear it."""
+        return self.identity.systems[0]
 
     @cached_property
     def stamp(self) -> str:

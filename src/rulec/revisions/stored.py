@@ -69,7 +69,7 @@ def outcomes(before: Mapping[str, str], game: Game) -> list[Outcome]:
     now, found = stored_names(game), []
     for name, kind in before.items():
         if name == TITLE:
-            found += [] if slug(kind) in (game.system, *game.former_systems) else [Outcome(name, ())]
+            found += [] if slug(kind) in game.identity.systems else [Outcome(name, ())]
         elif "=" in name:
             found += filter(None, [_option_outcome(game, name, before)])
         else:

@@ -50,6 +50,7 @@ export function judgeEdit(sheet) {
   const found = cellsIn(row || character).find(({ attribute }) => attribute === edited);
   if (!found) return;
   const { field, at, value, unread } = found.cell;
+  embedding.touch(row || character, found.path);
   const isPinned = Boolean(attributes[row ? `${prefixOf(row)}rc_kept` : "rc_schema"]);
   const fault = refusalOf(() => {
     if (field.kind !== "text" && !(attributes[edited] || "").trim()) refuse(`${field.labelFor(at)} can't be blank.`);

@@ -5,6 +5,7 @@ export * from "../../../src/rulec/codegen/javascript/runtime/characters.js";
 export * from "../../../src/rulec/codegen/javascript/runtime/dice.js";
 export * from "../../../src/rulec/codegen/javascript/runtime/embedding.js";
 export * from "../../../src/rulec/codegen/javascript/runtime/fields.js";
+export * from "../../../src/rulec/codegen/javascript/runtime/leftovers.js";
 export * from "../../../src/rulec/codegen/javascript/runtime/limits.js";
 export * from "../../../src/rulec/codegen/javascript/runtime/migration.js";
 export * from "../../../src/rulec/codegen/javascript/runtime/options.js";

@@ -1,11 +1,12 @@
 // A character as Roll20 attributes. A worker can't list those, so `rc_schema` tells where the rules that last
-// wrote them put each value, and `rc_kept` holds the version and whatever has no attribute under today's rules.
+// wrote them put each value, and `rc_kept` holds the envelope and whatever has no attribute under today's rules.
 
 import {
   embedding,
   getOwn,
   isGiven,
   isMapping,
+  NOTES_KEY,
   openCharacter,
   putAt,
   ROW_KEY,
@@ -159,7 +160,9 @@ export function readCharacter(attributes, rowIds, edited) {
       const aside = attributes[`${prefix}rc_kept`];
       return { ...readHolder(columns, name, prefix, parsed(aside), Boolean(aside)), [ROW_KEY]: id };
     });
-    if (rows.length) setOwn(fields, name, rows);
+    // In format 1, what a list's name had held before lay under that name.
+    if (rows.length && getOwn(fields, name) !== undefined) setOwn(fields, `${name}~`, fields[name]);
+    if (rows.length || (stored && getOwn(fields, name) === undefined)) setOwn(fields, name, rows);
   }
   return openCharacter(game.Character, { ...envelope, fields }, true);
 }
@@ -178,14 +181,22 @@ function writeFields(holder, into) {
   return kept;
 }
 
+/** Notes are sorted, so that merely opening a character writes nothing. @param {Data} kept */
+const keptText = (kept) =>
+  JSON.stringify(kept, (key, part) =>
+    (key === "defaults" || key === "versions") && isMapping(part) ? Object.fromEntries(Object.entries(part).sort()) : part,
+  );
+
 /** Every attribute that stores something. The schema comes last, as it vouches for the rest. @param {Character} character */
 export function characterAttributes(character) {
   /** @type {Attributes} */
   const attributes = {};
   const fields = writeFields(character, attributes);
-  for (const row of allRows(character))
-    attributes[`${prefixOf(row)}rc_kept`] = JSON.stringify(writeFields(row, attributes));
-  attributes.rc_kept = JSON.stringify({ ...embedding.envelope(character), fields });
+  for (const row of allRows(character)) {
+    const kept = { ...writeFields(row, attributes), [NOTES_KEY]: embedding.notes(character, row) };
+    attributes[`${prefixOf(row)}rc_kept`] = keptText(kept);
+  }
+  attributes.rc_kept = keptText({ ...embedding.envelope(character), fields, rulec: embedding.record(character) });
   attributes.rc_schema = SCHEMA_TEXT;
   return attributes;
 }

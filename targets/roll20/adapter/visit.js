@@ -1,6 +1,6 @@
 // One event's work on a character: one read, the changes in memory, and one silent write.
 
-import { allBut, asText, ClosedError, embedding, isMapping, ROW_KEY, unlessRefused } from "./engine.js";
+import { allBut, asText, ClosedError, embedding, isMapping, NOTES_KEY, ROW_KEY, unlessRefused } from "./engine.js";
 import { game } from "./game.js";
 import { enqueue } from "./queue.js";
 import {
@@ -264,7 +264,7 @@ function placeMessage({ message, hard, requirement = -1, place, row }) {
 function leftoverInWords(value) {
   if (Array.isArray(value)) return value.map(leftoverInWords).join("; ");
   if (!isMapping(value)) return asText(value);
-  const parts = Object.entries(value).filter(([key, part]) => key !== ROW_KEY && part !== "");
+  const parts = Object.entries(value).filter(([key, part]) => key !== ROW_KEY && key !== NOTES_KEY && part !== "");
   return parts.map(([key, part]) => `${key}: ${leftoverInWords(part)}`).join(", ");
 }
 

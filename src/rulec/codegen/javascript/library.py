@@ -8,8 +8,8 @@ from pathlib import Path
 from ... import limits
 
 _FILES = (
-    *("values", "fractions", "options", "dice", "tray", "fields", "migration"),
-    *("changes", "characters", "tracing", "rolls", "embedding"),
+    *("values", "fractions", "options", "dice", "tray", "fields", "history", "migration"),
+    *("changes", "leftovers", "characters", "tracing", "rolls", "embedding"),
 )
 _LIMITS = ("COLLECTION", "DICE", "ITEMS", "NUMBER", "SIDES", "STORED", "TEXT")
 

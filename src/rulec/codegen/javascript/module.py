@@ -53,8 +53,9 @@ class _Writer:
     def table(self, table: Table) -> list[str]:
         parts = [literal(table.name), literal([self.names.fact(column.name) for column in table.columns])]
         parts.append(literal([(row.id, row.label, *row.cells) for row in table.rows]))
-        if former := [(old, row.id) for row in table.rows for old in row.was]:
-            parts.append(literal(former))
+        former = [(old, row.id) for row in table.rows for old in row.was]
+        if former or table.row_names:
+            parts += [literal(former), literal(list(table.row_names.items()))]
         return [f"const {self.names.table(table.name)} = {called('new Table', *parts)};"]
 
     def rule(self, rule: Rule) -> list[str]:
@@ -121,7 +122,8 @@ class _Writer:
             fields.append(
                 called("new Field", literal(name), literal(rows.label), self.names.row(name), *renamed)
             )
-        about = {"systems": literal([game.system, *game.former_systems]), "version": str(game.version)}
+        identity = record({name: literal(part) for name, part in vars(game.identity).items()})
+        about = {"game": identity, "version": str(game.version)}
         return [
             *block("class Character extends BaseCharacter", apart(methods)),
             *self.fields("Character", about, fields),

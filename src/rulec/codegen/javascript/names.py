@@ -17,7 +17,7 @@ _VARIABLES = ("again", "answers", "character", "cup", "dice", "draft", "old", "r
 # Every object has these. With a `then`, `await` would take it for a promise.
 _OF_OBJECTS = """constructor hasOwnProperty isPrototypeOf propertyIsEnumerable then toJSON toLocaleString
 toString valueOf"""
-_OF_CHARACTERS = "leftovers problems reminders to_dict update update_row"
+_OF_CHARACTERS = "dismiss_leftover leftovers problems reminders restore_leftover to_dict update update_row"
 
 
 def legal(name: str) -> str:

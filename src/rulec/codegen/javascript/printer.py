@@ -174,7 +174,10 @@ class JavaScriptPrinter(Printer):
         return Code(f"{self(expr.subject, Binds.ATOM)}.{self.names.attribute(expr.name)}")
 
     def print_stored(self, expr: Stored) -> Code:
-        return self.call("old.read", literal(expr.path), literal(expr.fallback), self.kind(expr.type))
+        method, kind = (
+            ("readAll", expr.type.item) if isinstance(expr.type, Collection) else ("read", expr.type)
+        )
+        return self.call(f"old.{method}", literal(expr.path), literal(expr.fallback), self.kind(kind))
 
     def print_kind(self, expr: Kind) -> Code:
         return Code(self.names.row(expr.of.list) if isinstance(expr.of, Row) else self.table(expr.of))

@@ -48,6 +48,8 @@ class _Writer:
             lines.append(as_tuple([self.show.literal(Option(table.name), row.id), quoted(row.label), *cells]))
         if former := [f"{quoted(old)}: {quoted(row.id)}" for row in table.rows for old in row.was]:
             lines.append(series("was={", former, "}"))
+        if names := [f"{quoted(id)}: {quoted(name)}" for id, name in table.row_names.items()]:
+            lines.append(series("names={", names, "}"))
         return self.call(f"{self.names.table(table.name)}.define", lines)
 
     def call(self, function: str, arguments: list[str]) -> list[str]:
@@ -130,8 +132,12 @@ class _Writer:
             attributes.append(f"{member(name)}: tuple[{row}, ...]")
             parameters.append(f"{member(name)}: Sequence[{row} | Mapping[str, Any]] = ...")
             fields.append(f"Field({quoted(name)}, {quoted(rows.label)}, {row}{renamed})")
+        identity = [
+            f"{quoted(key)}: {quoted(part) if isinstance(part, str) else series('[', map(quoted, part), ']')}"
+            for key, part in vars(game.identity).items()
+        ]
         marks = [
-            f"_SYSTEMS = {as_tuple([quoted(mark) for mark in (game.system, *game.former_systems)])}",
+            series("_GAME = {", identity, "}"),
             f"_VERSION = {game.version}",
         ]
         migrate = ["@staticmethod", *method(self.show, "_migrate", program.migrate, own="")]

@@ -146,4 +146,15 @@ class Names:
         return self._global(("rule", rule.name), f"{wanted}_" if hasattr(builtins, wanted) else wanted)
 
 
-_OPTION = ("name", "value", "label", "position", "rows", "former_ids", "define", "stepped", "mro")
+_OPTION = (
+    "name",
+    "value",
+    "label",
+    "position",
+    "rows",
+    "former_ids",
+    "row_names",
+    "define",
+    "stepped",
+    "mro",
+)

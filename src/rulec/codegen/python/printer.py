@@ -163,10 +163,11 @@ class PythonPrinter(LiteralPrinter):
         return Code(series("cup.throw(", [first, second, *site, *more], ")"))
 
     def print_stored(self, expr: Stored) -> Code:
-        return Code(
-            f"old.read({as_tuple([quoted(part) for part in expr.path])}, "
-            f"{self.literal(expr.type, expr.fallback)})"
+        method, kind = (
+            ("read_all", expr.type.item) if isinstance(expr.type, Collection) else ("read", expr.type)
         )
+        path = as_tuple([quoted(part) for part in expr.path])
+        return Code(f"old.{method}({path}, {self.literal(kind, expr.fallback)})")
 
     def print_column(self, expr: Column) -> Code:
         name, type = expr.name, expr.subject.type

@@ -36,7 +36,6 @@ PRIMITIVES: dict[Primitive, Template] = {
     "draft.now": Template("{0}.now"),
     "roll.character": Template("{0}._character"),
     "roll.cup": Template("{0}._cup"),
-    "stored.version": Template("{0}.version"),
 }
 
 

@@ -184,7 +184,7 @@ def invoked(run: "Interpreter", expr: Invoke, frame: "Frame", bound: frozenset[s
 
         case (
             "cup.turn_toward" | "problems.add" | "trace.thrown" | "trace.line" | "trace.term"
-            | "trace.among" | "trace.hits" | "trace.best" | "stored.version" | "stored.rows" | "stored.has"
+            | "trace.among" | "trace.hits" | "trace.best" | "stored.rows"
             | "stored.move" | "stored.derive"
         ):  # fmt: skip
             raise UnsupportedError  # a roll turns dice only in a loop of its own, and has no use for the rest

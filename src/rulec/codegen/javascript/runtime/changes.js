@@ -103,12 +103,15 @@ export class Draft {
   /** @param {Place} place @param {any} value */
   write(place, value) {
     const { name, at, column } = place;
+    const isChanged = this.read(place) !== value;
+    if (isChanged) this.character._touch(typeof at === "string" ? `${name}.${at}` : name);
     if (at === undefined) this.character._values.set(name, value);
     else if (typeof at === "string") this.contents(name)[at] = value;
     else if (!column) this.contents(name).replace(at, value);
     else if (this.read({ name, at })) {
       const row = this.read({ name, at })._copy();
       row._values.set(column, value);
+      if (isChanged) row._touch(column);
       this.contents(name).replace(at, row);
     }
     if (this.view) this.view.write(place, value);

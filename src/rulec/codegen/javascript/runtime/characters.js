@@ -1,10 +1,12 @@
 // What the characters of every game can do.
 
 import { Draft, differences, fieldAt, placeKey, placeOf, readPlace } from "./changes.js";
-import { Field, Holder, Row, schemaOf } from "./fields.js";
+import { Field, Holder, isListOfRows, NOTES_KEY, Row, schemaOf, withoutNotes } from "./fields.js";
+import { isSameGame, mappingIn, STORED_FORMAT, StoredHistory } from "./history.js";
+import { forgetLeftover, leftoverCalled, leftoversOf, restoreLeftover } from "./leftovers.js";
 import { OldData } from "./migration.js";
 import { checkOption, Table } from "./options.js";
-import { asText, checkAmong, deepCopy, identity, isMapping, quoted, refusalOf, refuse } from "./values.js";
+import { asText, checkAmong, deepCopy, getOwn, identity, isMapping, quoted, refusalOf, refuse, setOwn } from "./values.js";
 
 /** @import { Place } from "./changes.js" */
 /** @import { Data } from "./values.js" */
@@ -34,7 +36,7 @@ export class BaseCharacter extends Holder {
     /**
      * What it shares with the frozen copies of it that its rolls keep: a copy that is known to break no rule, the
      * roll that is open, and what was saved beside the fields.
-     * @type {{ character: BaseCharacter, frozen?: BaseCharacter, latest?: unknown, envelope: Data }}
+     * @type {{ character: BaseCharacter, frozen?: BaseCharacter, latest?: unknown, envelope: Data, history?: StoredHistory }}
      */
     this._life = { character: this, envelope: {} };
     if (fields !== UNFILLED) {
@@ -56,8 +58,39 @@ export class BaseCharacter extends Holder {
 
   /** @returns {Data} */
   to_dict() {
-    const { systems, version } = this._schema;
-    return { system: systems[0], version, ...deepCopy(this._life.envelope), fields: this._saved() };
+    const [{ game, fields }, { id, file, titles }] = [this._schema, this._schema.game];
+    const saved = { system: game.systems[0], version: this._schema.version, ...this._life.envelope };
+    const rows = {};
+    for (const { name, row } of fields.values()) {
+      const notes = row ? this._rows(name).map((each) => each._savedNotes(saved.version)) : [];
+      if (notes.length) setOwn(rows, name, notes);
+    }
+    for (const [path, value] of this._aside) {
+      const [name, entry] = JSON.parse(path);
+      if (!entry && isListOfRows(value))
+        setOwn(
+          rows,
+          name,
+          value.map((row) => mappingIn(row, NOTES_KEY)),
+        );
+    }
+    const record = { ...this._record(), game: { system: saved.system, id, file, titles }, rows };
+    return deepCopy({ ...saved, fields: this._saved(), rulec: record });
+  }
+
+  /** What is saved under `rulec`, but for the game and the notes of rows. */
+  _record() {
+    const version = this._life.envelope.version || this._schema.version;
+    return { format: STORED_FORMAT, ...this._savedNotes(version), ...this._history().toJSON() };
+  }
+
+  _history() {
+    const [life, { fields, version }] = [this._life, this._schema];
+    if (!life.history) {
+      life.history = new StoredHistory({}, fields);
+      new OldData({}, version, life.history).upgraded(fields, (old) => this._migrate(old));
+    }
+    return life.history;
   }
 
   toJSON() {
@@ -93,12 +126,21 @@ export class BaseCharacter extends Holder {
 
   /** Stored values that these rules have no place for. They are saved again as they are. */
   get leftovers() {
-    /** @type {(holder: Holder, start: string) => [string, unknown][]} */
-    const aside = (holder, start) =>
-      [...holder._aside].map(([path, value]) => [start + JSON.parse(path).join("."), deepCopy(value)]);
-    const lists = [...this._schema.fields.values()].filter(({ row }) => row);
-    const inRows = lists.flatMap(({ name }) => this._rows(name).flatMap((row, at) => aside(row, `${name}.${at + 1}.`)));
-    return Object.fromEntries([...aside(this, ""), ...inRows]);
+    return Object.fromEntries([...leftoversOf(this)].map(([name, { value }]) => [name, withoutNotes(value)]));
+  }
+
+  /** Forgets one of `leftovers` for good. @param {string} name */
+  dismiss_leftover(name) {
+    forgetLeftover(this, leftoverCalled(this, name));
+  }
+
+  /**
+   * Copies one of `leftovers` into a field, as an edit, and forgets it. A list gains its rows. `to` is a field,
+   * `field.entry`, or a column of the leftover's row. A `was` tells it, if there is one.
+   * @param {string} name @returns {string[]}
+   */
+  restore_leftover(name, to = "") {
+    return restoreLeftover(this, leftoverCalled(this, name), to);
   }
 
   /** Becomes `changed` as by an edit, and tells what that has lowered. @param {BaseCharacter} changed */
@@ -163,7 +205,8 @@ export class BaseCharacter extends Holder {
 
   /** @param {BaseCharacter} changed */
   _become(changed) {
-    Object.assign(this, { _values: new Map(changed._values), _aside: new Map(changed._aside) });
+    const { _values, _aside, _notes, _touched } = changed;
+    Object.assign(this, { _values: new Map(_values), _aside: new Map(_aside), _notes, _touched });
     this._life.frozen = undefined;
   }
 
@@ -235,14 +278,22 @@ const UNFILLED = {};
 export function openCharacter(kind, saved, lenient) {
   if (!isMapping(saved) || !isMapping(saved.fields)) refuse('A saved character has its values under "fields".');
   const character = new kind(UNFILLED);
-  const { systems, version: today } = character._schema;
-  const { fields, system = systems[0], version: given = today, ...envelope } = deepCopy(saved);
-  if (!systems.includes(String(system).trim().toLowerCase())) {
-    refuse(`This character is for ${quoted(system)}, and not for ${quoted(systems[0])}.`);
-  }
+  const { game, version: today, fields: places } = character._schema;
+  const { fields, system, version: given = today, rulec: _record, ...envelope } = deepCopy(saved);
   const version = Number(new Field("", "", "number").read("The version", given, true));
-  character._migrate(new OldData(fields, version));
-  character._take(fields, true);
+  const record = deepCopy(mappingIn(saved, "rulec"));
+  for (const [name, notes] of Object.entries(mappingIn(record, "rows"))) {
+    const rows = getOwn(fields, name);
+    if (Array.isArray(notes) && isListOfRows(rows)) for (const [at, row] of rows.entries()) row[NOTES_KEY] = notes[at];
+  }
+  character._life.history = new StoredHistory(record, places);
+  const old = new OldData({ ...fields, [NOTES_KEY]: record }, version, character._life.history);
+  const data = old.upgraded(places, (each) => character._migrate(each));
+  if (!isSameGame(saved, game, [...places.keys()], Object.keys(data))) {
+    const other = system === game.systems[0] ? "another game" : quoted(system);
+    refuse(`This character is for ${other}, and not for ${quoted(game.systems[0])}.`);
+  }
+  character._take(data, true);
   character._fill(character, lenient);
   character._life.envelope = { ...envelope, version: Math.max(version, today) };
   return character;

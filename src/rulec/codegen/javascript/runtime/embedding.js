@@ -18,8 +18,14 @@ export const embedding = {
   cells: (holder) => holder._cells().filter(({ field }) => !field.row),
   /** What the rules can't take in, by its path. @param {Holder} holder @returns {[string[], unknown][]} */
   aside: (holder) => [...holder._aside].map(([path, value]) => [JSON.parse(path), value]),
+  /** A player has typed this value, even if it is its default. @param {Holder} holder @param {string[]} path */
+  touch: (holder, path) => holder._touch(path.join(".")),
   /** What was saved beside the fields. @param {Character} character */
   envelope: (character) => character._life.envelope,
+  /** What the engine saves under `rulec`, but for the game and the notes of rows. @param {Character} character */
+  record: (character) => character._record(),
+  /** @param {Character} character @param {Row} row */
+  notes: (character, row) => row._savedNotes(character._life.envelope.version),
   /** @param {Character} character @param {string} list */
   rows: (character, list) => character._rows(list),
   /** @param {Row} row */

@@ -2,7 +2,7 @@
 
 import { checkDice } from "./dice.js";
 import { ITEMS, STORED } from "./limits.js";
-import { checkOption, Table } from "./options.js";
+import { checkOption, matchingOption, Table } from "./options.js";
 import {
   asText,
   checkAmong,
@@ -14,6 +14,7 @@ import {
   isMapping,
   quoted,
   RuleError,
+  refusalOf,
   refuse,
   setOwn,
   unlessRefused,
@@ -28,6 +29,28 @@ import {
 /** A default, an end of a range or a set of choices may be worked out. @param {any} given @param {unknown[]} context */
 export const setting = (given, ...context) => (typeof given === "function" ? given(...context) : given);
 
+/** A holder's notes travel among its values. */
+export const NOTES_KEY = "#";
+
+/** What was known of a holder's values when it was opened, by `field` or `field.entry`. */
+export class StoredNotes {
+  constructor() {
+    /** @type {Set<string>} */
+    this.entered = new Set();
+    /** @type {Data} Defaults of other rules, which a `was` may yet read. */
+    this.unused = {};
+    /** @type {Record<string, number>} */
+    this.versions = {};
+  }
+}
+
+/** @param {unknown} value @returns {value is Data[]} */
+export const isListOfRows = (value) => Array.isArray(value) && value.every(isMapping);
+
+/** @param {any} value */
+export const withoutNotes = (value) =>
+  deepCopy(isListOfRows(value) ? value.map(({ [NOTES_KEY]: _notes, ...values }) => values) : value);
+
 export class Field {
   /** @param {string} name @param {string} label @param {string | Table | typeof Row} kind @param {Data} settings */
   constructor(name, label, kind, { initial, low = -STORED, high = STORED, choices, ...more } = {}) {
@@ -41,6 +64,7 @@ export class Field {
     this.index = more.index;
     /** @type {string} */
     this.attribute = more.attribute || name;
+    this.keys = this.index ? this.index.rows.map((id) => `${name}.${id}`) : [name];
     this.isLate = Boolean(more.late); // its default reads other fields
     this.isResource = Boolean(more.resource);
     this.isRanged = typeof low === "function" || typeof high === "function";
@@ -64,11 +88,17 @@ export class Field {
    */
   read(label, value, saved = false) {
     if (this.row) return readRows(this.row, value, saved);
-    if (this.table) return checkOption(label, (saved && this.table.formerIds.get(value)) || value, this.table);
+    if (this.table) return checkOption(label, (saved && matchingOption(value, this.table)) || value, this.table);
     if (this.kind === "flag") return checkFlag(label, value);
-    if (this.kind !== "number") return this.kind === "dice" ? checkDice(label, value) : checkText(label, value);
+    if (this.kind === "dice") return checkDice(label, value);
+    if (this.kind !== "number") return checkText(label, saved && Number.isInteger(value) ? String(value) : value);
     const isTyped = saved && typeof value === "string" && /^\s*[-+]?\d{1,10}(\.0+)?\s*$/.test(value);
     return checkWhole(label, isTyped ? Number(value) : value);
+  }
+
+  /** @param {unknown} value */
+  canRead(value) {
+    return !refusalOf(() => this.read("", value, true));
   }
 
   /** @param {Holder} character @param {Subject} at @returns {[number, number]} */
@@ -134,6 +164,14 @@ export class Holder {
     this._values = new Map();
     /** @type {Map<string, unknown>} By `pathKey`. */
     this._aside = new Map();
+    this._notes = new StoredNotes();
+    /** @type {ReadonlySet<string>} Since it was opened. */
+    this._touched = new Set();
+  }
+
+  /** @param {string[]} keys */
+  _touch(...keys) {
+    if (!keys.every((key) => this._touched.has(key))) this._touched = new Set([...this._touched, ...keys]);
   }
 
   /** @returns {this} */
@@ -145,11 +183,15 @@ export class Holder {
   /** Reads values, but checks no range. What can't be read is an error or, if saved, is set aside. @param {Data} data */
   _take(data, saved = false) {
     const { fields } = this._schema;
+    const notes = data[NOTES_KEY];
+    if (notes instanceof StoredNotes) this._notes = notes;
     for (const [name, value] of Object.entries(data)) {
+      if (value === this._notes) continue;
       const field = fields.get(name) || (saved ? undefined : [...fields.values()].find((f) => f.attribute === name));
       const keys = field && field.index && isMapping(value) ? Object.keys(value) : [undefined];
       for (const key of keys) {
         const part = key === undefined ? value : value[key];
+        if (field && notes !== this._notes) this._touch(...(key === undefined ? field.keys : [`${field.name}.${key}`]));
         try {
           this._put(field || refuse(`There is no field ${quoted(name)}.`), key, part, saved);
         } catch (error) {
@@ -234,6 +276,21 @@ export class Holder {
     return cells;
   }
 
+  /** The values that nobody has entered, and the version of each that is older than `version`. @param {number} version */
+  _savedNotes(version) {
+    const [{ entered, unused, versions }, touched] = [this._notes, this._touched];
+    const defaults = { ...unused };
+    for (const { name, keys, index, row } of this._schema.fields.values()) {
+      const stored = row ? this._values.get(name).items : this._values.get(name);
+      for (const [at, key] of keys.entries()) {
+        if (entered.has(key) || touched.has(key) || (row && stored.length)) continue;
+        setOwn(defaults, key, index ? stored[index.rows[at]] : stored);
+      }
+    }
+    const older = Object.entries(versions).filter(([key, since]) => since < version && !touched.has(key));
+    return { defaults, versions: Object.fromEntries(older) };
+  }
+
   /** @returns {Data} */
   _saved() {
     /** @type {Data} */
@@ -250,7 +307,7 @@ export class Holder {
     }
     for (const [path, value] of this._aside) {
       const [name, key] = JSON.parse(path);
-      setOwn(key === undefined ? data : data[name], key === undefined ? name : key, deepCopy(value));
+      setOwn(key === undefined ? data : data[name], key === undefined ? name : key, withoutNotes(value));
     }
     return data;
   }

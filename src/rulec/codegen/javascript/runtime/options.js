@@ -1,6 +1,6 @@
 // The game's tables. An option is the id of its row.
 
-import { clamp, isMapping, quoted, refuse } from "./values.js";
+import { clamp, getOwn, isMapping, quoted, refuse } from "./values.js";
 
 /** @import { Data } from "./values.js" */
 
@@ -9,11 +9,19 @@ export const tablesByName = new Map();
 
 export class Table {
   /** A row is its id, its label and its cells. @param {string} name @param {string[]} columns @param {any[][]} rows */
-  constructor(name, columns, rows, /** @type {[string, string][]} */ formerIds = []) {
+  constructor(
+    name,
+    columns,
+    rows,
+    /** @type {[string, string][]} */ formerIds = [],
+    /** @type {[string, string][]} */ names = [],
+  ) {
     this.name = name;
     /** @type {readonly string[]} */
     this.rows = Object.freeze(rows.map(([id]) => id));
     this.formerIds = new Map(formerIds);
+    /** By which numbered rows are known when their numbers change. */
+    this.rowNames = Object.fromEntries(names);
     /** @type {Map<unknown, Data>} */
     this.facts = new Map();
     rows.forEach(([id, label, ...cells], at) => {
@@ -64,6 +72,28 @@ export class Table {
 export function checkOption(label, value, table) {
   if (table.facts.has(value)) return value;
   return refuse(`${label} must be one of ${table.rows.slice(0, 20).join(", ")}, not ${quoted(value)}.`);
+}
+
+/** @param {string} name */
+const plainSpelling = (name) =>
+  name
+    .toLowerCase()
+    .replace(/[\s_]+/g, " ")
+    .trim();
+
+/**
+ * The row with this id or former id, or else the only one that is called so, however it is spelt; or "".
+ * @param {unknown} value @param {Table} table @returns {string}
+ */
+export function matchingOption(value, table) {
+  if (typeof value !== "string" && !Number.isInteger(value)) return "";
+  const text = table.formerIds.get(String(value)) || String(value);
+  if (table.facts.has(text)) return text;
+  const names = table.rows.flatMap((id) =>
+    [id, table.label(id), getOwn(table.rowNames, id) || id].map((name) => [name, id]),
+  );
+  const found = [...names, ...table.formerIds].filter(([name]) => plainSpelling(name) === plainSpelling(text));
+  return new Set(found.map(([, id]) => id)).size === 1 ? found[0][1] : "";
 }
 
 /** @param {string} value @param {Table} table */

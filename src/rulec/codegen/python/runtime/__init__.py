@@ -9,6 +9,7 @@ FILES = (
     "dice",
     "tray",
     "fields",
+    "history",
     "migration",
     "changes",
     "characters",

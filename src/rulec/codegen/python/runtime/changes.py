@@ -127,6 +127,10 @@ class CharacterDraft(Generic[DraftOwner]):
 
     def write(self, place: StoredPlace, value: Any) -> None:
         holder: Holder = self.character
+        is_row = isinstance(place.at, Row) and not place.column
+        is_changed = is_row or self.read(place) != value
+        if is_changed:
+            holder._touch(f"{place.name}.{place.at}" if isinstance(place.at, Option) else place.name)
         if not isinstance(place.at, Row):
             values = self.contents(place.name) if place.at else vars(holder)
             values[place.at or self.field_of(place).attribute] = value
@@ -137,6 +141,8 @@ class CharacterDraft(Generic[DraftOwner]):
         elif row := self.contents(place.name).rows.get(place.at):
             holder = self.contents(place.name).rows[row] = row._copy()
             vars(holder)[self.field_of(place).attribute] = value
+            if is_changed:
+                holder._touch(place.column)
         if self.view:
             self.view.write(place, value)
 

@@ -11,10 +11,23 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 from ....limits import ITEMS, STORED
 from .dice import check_dice
-from .options import Option, check_option
+from .options import Option, check_option, matching_option
 from .values import RuleError, as_text, check_among, check_flag, check_text, check_whole
 
 Path = tuple[str, ...]
+NOTES_KEY = "#"  # a holder's notes travel among its values
+
+
+class StoredNotes(NamedTuple):
+    """What was known of a holder's values when it was opened, by `field` or `field.entry`."""
+
+    entered: frozenset[str]
+    unused: Mapping[str, Any]  # defaults of other rules, which a `was` may yet read
+    versions: Mapping[str, int]
+
+
+def is_list_of_rows(value: object) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(row, Mapping) for row in value)
 
 
 class Problem(NamedTuple):
@@ -52,6 +65,7 @@ class Field:
         self.low, self.high, self.choices, self.index = low, high, choices, index
         self.attribute = attribute or name
         self.ids = [str(key) for key in index.rows] if index else []
+        self.keys = [f"{name}.{id}" for id in self.ids] or [name]
         self.late = late  # its default reads other fields
         self.resource = resource
         self.is_ranged = callable(low) or callable(high)
@@ -85,17 +99,23 @@ class Field:
                 raise RuleError(f"{label} can't have more than {ITEMS:,} rows.")
             return [row if isinstance(row, Row) else self.row(row, saved) for row in value]
         if self.table:
-            known = self.table.former_ids if saved else {}
-            return check_option(
-                label, known.get(value, value) if isinstance(value, str) else value, self.table
-            )
+            return check_option(label, (saved and matching_option(value, self.table)) or value, self.table)
         if self.kind is int:
             if saved and (typed := re.fullmatch(r"\s*([-+]?[0-9]{1,10})(\.0+)?\s*", str(value))):
                 value = int(typed[1])
             return check_whole(label, value)
         if self.kind is bool:
             return check_flag(label, value)
-        return check_dice(label, value) if self.kind == "dice" else check_text(label, value)
+        if self.kind == "dice":
+            return check_dice(label, value)
+        return check_text(label, str(value) if saved and type(value) is int else value)
+
+    def can_read(self, value: object) -> bool:
+        try:
+            self.read("", value, saved=True)
+        except RuleError:
+            return False
+        return True
 
     def check(self, value: Any, character: object, subject: object) -> None:
         if self.kind is int:
@@ -111,6 +131,8 @@ class Holder:
 
     _FIELDS: ClassVar[dict[str, Field]] = {}
     _aside: dict[Path, Any]
+    _notes = StoredNotes(frozenset(), {}, {})
+    _touched: frozenset[str] = frozenset()  # since it was opened
 
     @classmethod
     def _define(cls, *fields: Field) -> None:
@@ -121,10 +143,17 @@ class Holder:
         vars(copy).update(vars(self), _aside=dict(self._aside))
         return copy
 
+    def _touch(self, *keys: str) -> None:
+        if not self._touched.issuperset(keys):
+            vars(self)["_touched"] = self._touched.union(keys)
+
     def _take(self, data: Mapping[str, Any], saved: bool) -> None:
         """Reads values, but checks no range. What can't be read is an error or, if saved, is set aside."""
         by_attribute = {} if saved else {field.attribute: field for field in self._FIELDS.values()}
         for name, value in data.items():
+            if isinstance(value, StoredNotes):  # they come last
+                vars(self).update(_notes=value, _touched=frozenset())
+                continue
             field = self._FIELDS.get(name) or by_attribute.get(name)
             parts: list[tuple[Path, Any]]
             if field and field.index and isinstance(value, Mapping):
@@ -160,6 +189,7 @@ class Holder:
         else:
             value = field.read(field.label, value, saved)
         vars(self)[field.attribute] = value
+        self._touch(*([".".join(path)] if path[1:] else field.keys))
         if not saved:
             self._aside.pop(path, None)
             self._aside.pop(path[:1], None)
@@ -200,6 +230,18 @@ class Holder:
             for row in value if field.row else ():
                 yield from row._places()
 
+    def _saved_notes(self, version: int) -> dict[str, Any]:
+        """The values that nobody has entered, and the version of each that is older than `version`."""
+        entered, defaults = self._notes.entered | self._touched, dict(self._notes.unused)
+        for field in self._FIELDS.values():
+            stored = vars(self)[field.attribute]
+            for key, value in zip(field.keys, stored.values() if field.index else [stored], strict=True):
+                if key not in entered and not (field.row and value):
+                    defaults[key] = [] if field.row else str(value) if field.table else value
+        versions = self._notes.versions.items()
+        older = {key: since for key, since in versions if since < version and key not in self._touched}
+        return {"defaults": defaults, "versions": older}
+
     def _saved(self) -> dict[str, Any]:
         data: dict[str, Any] = {}
         values = vars(self)
@@ -214,8 +256,14 @@ class Holder:
             else:
                 data[field.name] = str(value) if field.table else value
         for path, value in self._aside.items():
-            (data[path[0]] if path[1:] else data)[path[-1]] = deepcopy(value)
+            (data[path[0]] if path[1:] else data)[path[-1]] = without_notes(value)
         return data
+
+
+def without_notes(value: Any) -> Any:
+    if is_list_of_rows(value):
+        value = [{name: part for name, part in row.items() if name != NOTES_KEY} for row in value]
+    return deepcopy(value)
 
 
 class Row(Holder):

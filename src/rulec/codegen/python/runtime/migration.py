@@ -1,58 +1,283 @@
-"""Data that older rules saved, on its way to today's."""
+"""Data that other rules saved, on its way to today's."""
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from .fields import Field, Path
+from .fields import NOTES_KEY, Field, Path, StoredNotes, is_list_of_rows
+from .history import StoredHistory, mapping_in
+from .options import matching_option
 from .values import Item, RuleError
 
 
-class OldData:
-    """The saved fields of a character, or of one row."""
+class StoredValue(NamedTuple):
+    """A list's `value` has an OldData for each row."""
 
-    def __init__(self, fields: dict[str, Any], version: int) -> None:
-        self.fields, self.version = fields, version
+    value: Any
+    entered: bool  # by a player or a roll, and so no default
+    version: int  # of the rules that gave it its meaning
+
+
+class OldData:
+    """The saved values of a character, or of one row. One that has lost its place is kept as `name~`."""
+
+    def __init__(
+        self, data: Mapping[str, Any], version: int, history: StoredHistory, scope: str = ""
+    ) -> None:
+        self.version, self.history, self.scope = version, history, scope
+        self.fields: Mapping[str, Field] = {}
+        self.used: set[Path] = set()  # by a formula
+        self.values: dict[Path, StoredValue] = {}
+        notes = mapping_in(data, NOTES_KEY)
+        defaults, versions = mapping_in(notes, "defaults"), mapping_in(notes, "versions")
+        found: dict[Path, Any] = {}
+        for name, value in data.items():
+            if isinstance(value, Mapping) and name != NOTES_KEY:
+                found |= {(str(name), str(key)): entry for key, entry in value.items()}
+            elif name != NOTES_KEY:
+                found[str(name),] = value
+        for key, value in defaults.items():
+            found.setdefault(tuple(key.split(".", 1)), value)
+        for path, value in found.items():
+            key = ".".join(path)
+            if notes:
+                entered = key not in defaults or (type(value), value) != (type(defaults[key]), defaults[key])
+            else:
+                entered = value not in ("", [])
+            if not scope and not path[1:] and is_list_of_rows(value):
+                value = [OldData(row, version, history, f"{key}:") for row in value]
+            since = versions.get(key)
+            self.values[path] = StoredValue(value, entered, since if type(since) is int else version)
+
+    def upgraded(self, fields: Mapping[str, Field], steps: Callable[[OldData], None]) -> dict[str, Any]:
+        for place in list(self.history.numbered):
+            self.renumber(place)
+        self.sort_out(fields)
+        steps(self)
+        self.settle()
+        return self.taken()
+
+    # ---- Places
+
+    def under(self, name: str) -> list[Path]:
+        return [path for path in self.values if path[0] == name]
+
+    def rows_at(self, name: str) -> list[OldData]:
+        stored = self.values.get((name,))
+        rows = stored.value if stored and isinstance(stored.value, list) else []
+        return [row for row in rows if isinstance(row, OldData)]
+
+    def has_place(self, path: Path) -> bool:
+        field = self.fields.get(path[0])
+        return field is not None and (path[-1] in field.ids if path[1:] else not field.index)
+
+    def is_entered(self, path: Path) -> bool:
+        return path in self.values and self.values[path].entered
+
+    def has_shape(self, field: Field, path: Path) -> bool:
+        value = self.values[path].value
+        is_list = isinstance(value, list) and len(value) == len(self.rows_at(path[0]))
+        return bool(field.index) if path[1:] else not field.index and is_list == bool(field.row)
+
+    def fits(self, field: Field, path: Path) -> bool:
+        """A default must also lie within a fixed range."""
+        try:
+            if not field.row:
+                value = field.read("", self.values[path].value, saved=True)
+                if field.kind is int and not field.is_ranged and not self.is_entered(path):
+                    field.check(value, None, None)
+        except RuleError:
+            return False
+        return self.has_shape(field, path)
+
+    def displace(self, paths: Sequence[Path]) -> None:
+        name = f"{paths[0][0]}~"
+        while self.under(name):
+            name += "~"
+        for path in paths:
+            if (stored := self.values.pop(path)).entered:
+                self.values[name, *path[1:]] = stored
+
+    def offer(self, path: Path, target: Path) -> None:
+        """Moves a value, unless the one at `target` has as good a claim."""
+        if target not in self.values or (self.is_entered(path) and not self.is_entered(target)):
+            self.values[target] = self.values.pop(path)
+
+    # ---- Before and after the steps
+
+    def renumber(self, place: str) -> None:
+        owner, _, name = place.removesuffix("[]").rpartition(":")
+        holders = [each for each in (self.rows_at(owner) if owner else [self]) if each.under(name)]
+        ids = self.history.renumbering(place) if holders else {}
+        if not holders:
+            del self.history.numbered[place]
+        for holder in holders:
+            for path, stored in [(path, holder.values.pop(path)) for path in holder.under(name)]:
+                if place.endswith("[]"):
+                    path = (name, *(ids.get(key, key) for key in path[1:]))
+                elif isinstance(stored.value, str):
+                    stored = stored._replace(value=ids.get(stored.value, stored.value))
+                while path in holder.values:
+                    path = (*path[:-1], f"{path[-1]}~")
+                holder.values[path] = stored
+
+    def sort_out(self, fields: Mapping[str, Field]) -> None:
+        """A list, a single value and entries can't stand for each other, but a value can fill all entries."""
+        self.fields = fields
+        misfits: dict[str, list[Path]] = {}
+        for path in self.values:
+            if path[0] in fields and not self.has_shape(fields[path[0]], path):
+                misfits.setdefault(path[0], []).append(path)
+        for name, paths in misfits.items():
+            field = fields[name]
+            if field.index and self.is_entered(paths[0]) and field.can_read(self.values[paths[0]].value):
+                self.values |= dict.fromkeys([(name, id) for id in field.ids], self.values.pop(paths[0]))
+            else:
+                self.displace(paths)
+
+    def settle(self) -> None:
+        """Finds a place for what has none: under a name that it has had, or as the row that it names."""
+        for path in [path for path in self.values if not self.has_place(path)]:
+            field = self.fields.get(path[0].rstrip("~"))
+            others = self.history.other_names(self.scope + ".".join(path))
+            targets = [tuple(name.removeprefix(self.scope).split(".", 1)) for name in others]
+            if field and self.fits(field, path):
+                entry = matching_option(path[-1], field.index) if field.index else None
+                targets.append((field.name, str(entry)) if entry else (field.name,))
+            if target := next(filter(self.has_place, targets), None):
+                self.offer(path, target)
+        self.sort_out(self.fields)
+        for path in list(filter(self.has_place, self.values)):
+            field, stored = self.fields[path[0]], self.values[path]
+            if field.table and not field.can_read(stored.value):
+                ids = (name[1:] for name in self.history.other_names(f"={stored.value}"))
+                self.values[path] = stored._replace(value=next(filter(field.can_read, ids), stored.value))
+            if (not stored.entered or stored.value == "") and not self.fits(field, path):
+                del self.values[path]
+            if field.row:
+                for row in self.rows_at(field.name):
+                    row.sort_out(field.row._FIELDS)
+                    row.settle()
+
+    def taken(self, is_leftover: bool = False) -> dict[str, Any]:
+        """The data for a holder to take. The rows of a list that has no place keep their saved form."""
+        data: dict[str, Any] = {}
+        entered, unused, versions = set(), {}, {}
+        for path, (value, is_entered, version) in self.values.items():
+            key, has_place = ".".join(path), self.has_place(path)
+            if not path[1:] and (rows := self.rows_at(path[0])):
+                value = [row.taken(is_leftover=not has_place) for row in rows]
+            versions[key] = version
+            if is_entered:
+                entered.add(key)
+            elif is_leftover or not has_place:
+                unused[key] = value
+            if key not in unused:
+                (data.setdefault(path[0], {}) if path[1:] else data)[path[-1]] = value
+        notes = StoredNotes(frozenset(entered), unused, versions)
+        return data | {NOTES_KEY: {"defaults": unused, "versions": versions} if is_leftover else notes}
+
+    # ---- The steps
 
     def rows(self, name: str) -> list[OldData]:
-        rows = self.fields.get(name)
-        return (
-            [OldData(row, self.version) for row in rows if isinstance(row, dict)]
-            if isinstance(rows, list)
-            else []
-        )
+        """With a blank one, so that the steps are recorded for an empty list too."""
+        kind = self.fields[name].row
+        assert kind
+        self.sort_out(self.fields)
+        rows = [*self.rows_at(name), OldData({}, self.version, self.history)]
+        for row in rows:
+            row.scope = f"{name}:"
+            row.sort_out(kind._FIELDS)
+        return rows
 
-    def holder(self, path: Path) -> dict[str, Any]:
-        found = self.fields.get(path[0]) if path[1:] else self.fields
-        return found if isinstance(found, dict) else {}
-
-    def has(self, path: Path) -> bool:
-        return path[-1] in self.holder(path)
+    def located(self, path: Path) -> Path:
+        """Where an old name's value is by now."""
+        name, renamed = path[0], self.history.forward.get(self.scope + path[0], "")
+        if name in self.fields and self.under(f"{name}~"):
+            name += "~"
+        elif not self.under(name) and self.rows_at(renamed):
+            name = renamed
+        return (name, *path[1:])
 
     def read(self, path: Path, fallback: Item) -> Item:
-        """The value at `path`, which must be of the fallback's kind."""
-        if not self.has(path):
+        """The value at `path`, which must be of the fallback's kind. As a text, a column is listed."""
+        path = self.located(path)
+        if path[1:] and self.rows_at(path[0]):
+            value = ", ".join(filter(None, self.read_all(path, "")))
+        elif path in self.values:
+            value = self.values[path].value
+        else:
             return fallback
         kind: Any = type(fallback)
-        value: Item = Field("", path[-1], kind).read(path[-1], self.holder(path)[path[-1]], saved=True)
-        return value
+        read: Item = Field("", "", kind).read("", value, saved=True)
+        return read
 
-    def move(self, target: Path, sources: Sequence[Path]) -> None:
-        def taken() -> object:
-            path = next(filter(self.has, sources))
-            value = self.holder(path).pop(path[-1])
-            if path[1:] and not self.fields[path[0]]:
-                del self.fields[path[0]]
-            return value
+    def read_all(self, path: Path, fallback: Item) -> list[Item]:
+        """A column of a list, or the entries of a field. Without a column, each row gives the fallback."""
+        path = self.located(path)
+        if (path[0],) in self.values and isinstance(self.values[path[0],].value, list):
+            return [row.read(path[1:], fallback) if path[1:] else fallback for row in self.rows_at(path[0])]
+        return [self.read(each, fallback) for each in self.parts(path)]
 
-        self.derive(target, sources, taken)
+    def parts(self, path: Path) -> list[Path]:
+        """The stored values that reading `path` takes in."""
+        if path[1:] and self.rows_at(path[0]):
+            return [path[:1]]
+        return [each for each in self.under(path[0]) if each[: len(path)] == path]
 
-    def derive(self, target: Path, sources: Sequence[Path], formula: Callable[[], object]) -> None:
-        """If the formula is refused, the old values stay, and the player is shown them."""
-        blocked = target[1:] and not isinstance(self.fields.get(target[0], {}), dict)
-        if any(map(self.has, sources)) and not blocked:
-            with contextlib.suppress(RuleError):
-                value = formula()
-                (self.fields.setdefault(target[0], {}) if target[1:] else self.fields)[target[-1]] = value
+    def is_due(self, target: Path, sources: Sequence[Path], before: int, is_new: bool) -> bool:
+        """What a player has entered is never replaced, and a default only once."""
+        found, present = [self.values[path] for path in sources], self.values.get(target)
+        clashes = any(len(path) != len(target) for path in self.under(target[0]))
+        if not found or clashes:
+            return False
+        if before:
+            newer = [each for each in (*found, present) if each and each.version >= before]
+            if any(each.entered for each in newer) or all(each.version >= before for each in found):
+                return False
+            if present and present.version < before:
+                return True
+        if not present:
+            return True
+        waiting = any(self.is_entered(path) and not self.has_place(path) for path in sources)
+        return not present.entered and (is_new or waiting)
+
+    def store(self, target: Path, stored: StoredValue) -> None:
+        if self.is_entered(target) and target not in self.used:
+            self.displace([target])
+            stored = stored._replace(entered=True)
+        self.values[target] = stored
+
+    def move(self, target: Path, sources: Sequence[Path], before: int) -> None:
+        name, history = self.scope + ".".join(target), self.history
+        found = [
+            path for path in map(self.located, sources) if path in self.values and not self.has_place(path)
+        ]
+        found = [*filter(self.is_entered, found), *found][:1]
+        is_due = self.is_due(target, found, before, name not in history.known)
+        moved = [self.scope + ".".join(found[0]).rstrip("~")] if is_due else []
+        history.rename(name, [self.scope + ".".join(path) for path in sources], moved)
+        if is_due:
+            stored = self.values.pop(found[0])
+            self.store(target, stored._replace(version=max(stored.version, before)))
+
+    def derive(
+        self, target: Path, sources: Sequence[Path], before: int, formula: Callable[[], object]
+    ) -> None:
+        """The old values stay, and the player is shown them. If the formula is refused, nothing is stored."""
+        history, told = self.history, " ".join(".".join(path) for path in sources)
+        steps = [f"{name} was {told} {before}" for name in history.other_names(self.scope + ".".join(target))]
+        if steps[0] not in history.formulas:
+            history.formulas.append(steps[0])
+        found = [part for path in sources for part in self.parts(self.located(path))]
+        if not self.is_due(target, found, before, history.known.isdisjoint(steps)):
+            return
+        try:
+            value = formula()
+        except RuleError:
+            return
+        self.used.update(found)
+        version = max(before, min(self.values[path].version for path in found))
+        value = str(value) if isinstance(value, str) else value
+        self.store(target, StoredValue(value, any(map(self.is_entered, found)), version))

@@ -16,12 +16,17 @@ class Option(StrEnum):
     position: int
     rows: ClassVar[tuple[Self, ...]]
     former_ids: ClassVar[Mapping[str, str]]
+    row_names: ClassVar[Mapping[str, str]]  # by which numbered rows are known when their numbers change
 
     @classmethod
     def define(
-        cls, columns: Sequence[str], *rows: Sequence[object], was: Mapping[str, str] | None = None
+        cls,
+        columns: Sequence[str],
+        *rows: Sequence[object],
+        was: Mapping[str, str] | None = None,
+        names: Mapping[str, str] | None = None,
     ) -> None:
-        cls.rows, cls.former_ids = tuple(cls), was or {}
+        cls.rows, cls.former_ids, cls.row_names = tuple(cls), was or {}, names or {}
         for position, (option, *cells) in enumerate(rows, 1):
             vars(option).update(zip(columns, cells, strict=True), position=position)
 
@@ -40,6 +45,23 @@ def check_option(label: str, value: object, table: type[Choice]) -> Choice:
         raise RuleError(
             f"{label} must be one of {', '.join(table.rows[:20])}, not {str(value)[:40]!r}."
         ) from None
+
+
+def matching_option(value: object, table: type[Choice]) -> Choice | None:
+    """The row with this id or former id, or else the only one that is called so, however it is spelt."""
+    if not isinstance(value, str | int) or isinstance(value, bool):
+        return None
+    text = table.former_ids.get(str(value), str(value))
+    if text in table.rows:
+        return table(text)
+    names = [*table.former_ids.items()]
+    names += [(name, row) for row in table.rows for name in (row, row.label, table.row_names.get(row, row))]
+    found = {id for name, id in names if plain_spelling(name) == plain_spelling(text)}
+    return table(found.pop()) if len(found) == 1 else None
+
+
+def plain_spelling(name: str) -> str:
+    return " ".join(name.lower().replace("_", " ").split())
 
 
 def option_or_first(value: object, table: type[Choice]) -> Choice:

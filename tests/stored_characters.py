@@ -1,0 +1,135 @@
+"""One character that lives through revisions, behind the same few methods on each target."""
+
+import json
+
+from rulec.targets.javascript.replay import loaded
+from rulec.targets.roll20.player import stand_in
+
+
+def as_text(value):
+    """As the sheet stores it."""
+    if isinstance(value, dict):
+        return {key: as_text(part) for key, part in value.items()}
+    return list(map(as_text, value)) if isinstance(value, list) else str(value)
+
+
+class OnPython:
+    """It is saved and opened again at each revision."""
+
+    saved = None
+
+    def revise(self, built):
+        kind = built.engine.namespace["Character"]
+        self.hero = kind.from_dict(json.loads(json.dumps(self.saved))) if self.saved else kind()
+        assert kind.from_dict(self.hero.to_dict()).to_dict() == self.hero.to_dict()
+        self.save()
+
+    def save(self):
+        self.saved = self.hero.to_dict()
+
+    def call(self, method, *arguments, **named):
+        getattr(self.hero, method)(*arguments, **named)
+        self.save()
+
+    def edit(self, place, value):
+        name, _, entry = place.partition(".")
+        self.call("update", **{name: {entry: value} if entry else value})
+
+    def add_row(self, name, /, **columns):
+        self.call("update", **{name: [*getattr(self.hero, name), columns]})
+
+    def act(self, name):
+        self.call(name)
+
+    def restore(self, name, to=""):
+        self.call("restore_leftover", name, to)
+
+    def dismiss(self, name):
+        self.call("dismiss_leftover", name)
+
+    def fields(self):
+        return as_text(self.saved["fields"])
+
+    def leftovers(self):
+        return self.hero.leftovers
+
+    def problems(self):
+        return self.hero.problems
+
+
+class OnJavaScript(OnPython):
+    def revise(self, built):
+        self.script = loaded(built)
+        made = "engine.Character.from_dict(JSON.parse(dukpy.saved))" if self.saved else "new engine.Character()"
+        self.script.evaljs(f"var hero = {made}; null", saved=json.dumps(self.saved))
+        self.save()
+
+    def save(self):
+        self.saved = json.loads(self.script.evaljs("JSON.stringify(hero)"))
+
+    def call(self, method, *arguments, **named):
+        self.script.evaljs(f"hero.{method}(...dukpy.given); null", given=[named] if named else arguments)
+        self.save()
+
+    def add_row(self, name, /, **columns):
+        self.script.evaljs(f"hero.update({{{name}: [...hero.{name}, dukpy.row]}}); null", row=columns)
+        self.save()
+
+    def leftovers(self):
+        return self.script.evaljs("hero.leftovers")
+
+    def problems(self):
+        return self.script.evaljs("hero.problems")
+
+
+class OnSheet:
+    table = None
+
+    def revise(self, built):
+        stored = self.table and self.table.attributes()
+        self.game, self.table = built.game, stand_in(built)
+        self.table.create("Ada", stored)
+        self.table.open()
+
+    def edit(self, place, value):
+        self.table.edit(place.replace(".", "_"), value)
+
+    def add_row(self, name, /, **columns):
+        row = f"repeating_{name}_{self.table.add_row(name)}_"
+        self.table.run([("edit", row + column, value) for column, value in columns.items()])
+
+    def act(self, name):
+        self.table.click(name)
+
+    def attributes(self):
+        return self.table.attributes()
+
+    def row_ids(self, name):
+        return self.table.rows(name)
+
+    def fields(self):
+        stored, found = {name.lower(): text for name, text in self.attributes().items()}, {}
+        for name, slot in self.game.fields.items():
+            ids = self.game.tables[slot.index].ids if slot.index else ()
+            found[name] = {id: stored[f"{name}_{id}"] for id in ids} or stored[name]
+        for name, each in self.game.lists.items():
+            starts = [f"repeating_{name}_{id.lower()}_" for id in self.row_ids(name)]
+            found[name] = [{slot.name: stored[at + slot.name] for slot in each.columns} for at in starts]
+        return found
+
+    def leftovers(self):
+        lines = self.attributes().get("rc_leftovers", "").splitlines()
+        return dict(line.split(": ", 1) for line in lines)
+
+    def problems(self):
+        return self.attributes().get("rc_problems", "").splitlines()
+
+    def slot(self, name):
+        return list(self.leftovers()).index(name) + 1
+
+    def restore(self, name, to=""):
+        self.table.edit("rc_leftover_to", to)
+        self.table.click(f"rc-restore-{self.slot(name)}")
+
+    def dismiss(self, name):
+        self.table.click(f"rc-forget-{self.slot(name)}")
