@@ -1,7 +1,7 @@
 """One offline HTML file in which a classic Roll20 sheet can be played.
 
-The page keeps characters, chat and the turn tracker in `localStorage`, under the first of `store_names`
-(the rest are its former names) or else under its title. It makes no requests,
+The page keeps characters, chat and the turn tracker in `localStorage`, under its title. With
+`store_js`, the body of a function of `storage`, it is under the name that this returns. It makes no requests,
 and its content policy lets scripts reach only the page's own origin.
 
 `extension_js` runs once, before the first character is shown. It can use the global `Roll20Host`:
@@ -29,7 +29,7 @@ The sheet is in the frame `#sheet`, and each message is a `.message` in `#chat`.
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from .bundle import asset, program, with_core
 from .readings import STRICT, Readings
@@ -44,12 +44,12 @@ def page(
     translation: Mapping[str, str],
     extension_js: str = "",
     readings: Readings = STRICT,
-    store_names: Sequence[str] = (),
+    store_js: str = "",
 ) -> str:
     """The page for a sheet's HTML, CSS and translation, which it holds unchanged."""
     config = {
         "title": title,
-        "storeNames": list(store_names) or [title],
+        "store": store_js or f"return {json.dumps(title)};",
         "html": html,
         "css": css,
         "translation": dict(translation),

@@ -85,12 +85,13 @@ class EventLoop {
 class StandIn {
   constructor(config) {
     const loop = (this.loop = new EventLoop());
+    this.interruptions = [];
     this.cup = new DiceCup(seededRandom(config.seed));
     Object.assign(this, { messages: [], unread: 0, queries: [], dice: [] });
     this.logged = { error: [], warning: [], log: [] };
     this.calls();
     const platform = {
-      newId: idGenerator(() => 0, seededRandom(1)),
+      newId: idGenerator(() => config.seed * 1000, seededRandom(config.seed + 1)),
       setTimeout: (run, delay) => loop.startTimer(run, delay, false),
       setInterval: (run, delay) => loop.startTimer(run, delay, true),
       clearTimer: (id) => void loop.timers.delete(id),
@@ -108,6 +109,7 @@ class StandIn {
       throwDie: (sides) => {
         const face = this.cup.throwDie(sides);
         this.dice.push([sides, face]);
+        for (const [name, ...parameters] of this.interruptions.splice(0)) this[name](...parameters);
         return face;
       },
       ask: (query, answer) => this.queries.push({ query, answer }),
@@ -267,6 +269,10 @@ class StandIn {
 
   faces(faces, sides = null) {
     this.cup.queue(faces, sides);
+  }
+
+  in_flight(...step) {
+    this.interruptions.push(step);
   }
 
   clear_faces() {

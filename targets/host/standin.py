@@ -225,6 +225,10 @@ class StandIn:
         """Queue faces for dice of one size, or of any. A die tries its size, then any, then the seed."""
         self._step("faces", list(faces), sides)
 
+    def in_flight(self, *step: Any) -> None:
+        """Take this step while the next die is being thrown."""
+        self._step("in_flight", *step)
+
     def clear_faces(self) -> list[int]:
         """Empty the queues, and give the faces that no die took."""
         return cast(list[int], self._step("clear_faces"))

@@ -21,4 +21,8 @@ def playtest_page(build: "Build") -> str:
         f'Roll20Host.registerCodec(new Function("on", Roll20Host.workerSource() + {codec})(() => {{}}));'
     )
     translation = json.loads(files["translation.json"])
-    return page(game.title, html, css, translation, extension, store_names=game.identity.systems)
+    known = json.dumps(vars(game.identity) | {"names": [*game.fields, *game.lists]})
+    # A tab remembers its character in its history entry, which must not hide those that have come to light.
+    store = joined([Path(__file__).parent / "stores.js"], {})
+    store += f'return chooseStore(storage, {known}, () => history.replaceState(null, ""));'
+    return page(game.title, html, css, translation, extension, store_js=store)

@@ -19,7 +19,7 @@ from .forms import Buttons, forms
 from .layout import Layout
 from .styles import stylesheet
 from .views import Live, Views
-from .worker import CARD_TILES, PANEL_TILES, Worker, card_offers
+from .worker import CARD_TILES, LEFTOVER_SLOTS, PANEL_TILES, Worker, card_offers
 
 if TYPE_CHECKING:
     from rulec.build import Build
@@ -69,6 +69,21 @@ def _unseen(layout: Layout) -> list[Live]:
     return found
 
 
+def _places(game: Game) -> list[tuple[str, str]]:
+    """Where a leftover can be copied to, each with its label."""
+    found = [("", "Its new place, if it has one")]
+    for name, slot in game.fields.items():
+        if slot.style != "hidden":
+            rows = game.tables[slot.index].rows if slot.index else ()
+            found += [(f"{name}.{row.id}", f"{slot.label} ({row.label})") for row in rows] or [
+                (name, slot.label)
+            ]
+    for name, each in game.lists.items():
+        found.append((name, each.label))
+        found += [(f"{name}.{slot.name}", f"{each.label}: {slot.label}") for slot in each.columns]
+    return found
+
+
 def _about(game: Game) -> dict[str, object]:
     return {
         "html": f"{game.name}.html",
@@ -97,6 +112,8 @@ def files(build: "Build") -> dict[str, str]:
         unseen=_unseen(layout),
         unseen_lists={name: names.section(name) for name in game.lists if name not in layout.shown},
         credit=game.settings.get("credit", ""),
+        leftover_slots=LEFTOVER_SLOTS,
+        leftover_places=_places(game),
         card_tiles=CARD_TILES,
         card_offers=card_offers(game),
         panel_tiles=PANEL_TILES,

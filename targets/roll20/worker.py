@@ -35,8 +35,9 @@ from .waves import is_chained, waves_of
 
 CARD_TILES = 6  # what is left of the ten fields that can be computed
 PANEL_TILES = 16
+LEFTOVER_SLOTS = 6
 _MOST_CARD_OFFERS = 6
-_ADAPTER = ("storage", "queue", "visit", "edits", "dice", "selections", "forms", "cards", "attempt", "events")
+_ADAPTER = ("storage", "queue", "leftovers", "visit", "edits", "dice", "selections", "forms", "cards", "attempt", "events")
 _CONTEXT = "{ character, answers, roll }"
 
 
@@ -50,6 +51,7 @@ def adapter(offers: int) -> str:
     sizes = {
         "CARD_OFFERS": offers,
         "CARD_TILES": CARD_TILES,
+        "LEFTOVER_SLOTS": LEFTOVER_SLOTS,
         "PANEL_TILES": PANEL_TILES,
         "TRACK": limits.TRACK,
     }

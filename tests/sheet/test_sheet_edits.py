@@ -186,3 +186,25 @@ def test_a_tab_that_is_no_longer_shown_gives_way():
     assert table.get("rc_tab_1") == "1"
     table.edit("mage", False)
     assert table.get("rc_tab_1") == "2"
+
+
+@both_readings
+@pytest.mark.parametrize(("typed", "kept"), [(2, "2"), (99, "4")])
+def test_an_edit_made_while_a_roll_is_in_flight_comes_after_it(readings, typed, kept):
+    rules = (
+        "resource luck: 0..9 = 5\nresource xp: 0..9 = 0\nroll test { spend 1 luck; gain 1 xp; result n = d6 }"
+    )
+    table = opened(build(rules), readings=readings)
+    table.run([("in_flight", "edit", "luck", typed), ("click", "test")])
+    assert shown(table, "luck", "xp") == [kept, "1"]
+
+
+@both_readings
+def test_a_row_that_is_edited_or_removed_while_its_roll_is_in_flight_stays_so(readings):
+    rules = "list wands { name: text, uses: 0..9 = 5\nroll zap { spend 1 uses; result n = d6 } }"
+    table = opened(build(rules), readings=readings)
+    row = add_row(table, "wands", name="Ash")
+    table.run([("in_flight", "edit", f"{row}uses", 9), ("click", f"{row}zap")])
+    assert table.get(f"{row}uses") == "9"
+    table.run([("in_flight", "remove_row", "wands", table.rows("wands")[0]), ("click", f"{row}zap")])
+    assert table.rows("wands") == []

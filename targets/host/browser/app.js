@@ -3,7 +3,7 @@
 class App {
   constructor(config) {
     this.config = config;
-    this.store = new GameStore(...config.storeNames);
+    this.store = new GameStore(config.title, new Function("storage", config.store));
     this.unfinished = new UnfinishedTyping(this.store);
     this.cup = new DiceCup(Math.random);
     this.newId = idGenerator(Date.now, Math.random);

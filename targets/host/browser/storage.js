@@ -2,14 +2,9 @@
 // overwrite each other's.
 
 class GameStore {
-  /** A game that has no characters yet takes copies of those under the first of its former names that has any. */
-  constructor(name, ...formerNames) {
-    this.prefix = `roll20-host/${encodeURIComponent(name)}/`;
-    if (!formerNames.length || this.ids("character").length) return;
-    const former = formerNames.map((each) => new GameStore(each)).find((store) => store.ids("character").length);
-    for (const key of former ? ["shown", ...former.ids("character").map((id) => `character/${id}`)] : []) {
-      this.set(key, former.get(key));
-    }
+  /** `choose` gives the name of its part. If the storage fails it, that is `fallback`. */
+  constructor(fallback, choose) {
+    this.prefix = `roll20-host/${encodeURIComponent(this.attempt(choose) ?? fallback)}/`;
   }
 
   /** Even reaching for `localStorage` throws when the browser forbids it. */

@@ -57,7 +57,8 @@ export function judgeEdit(sheet) {
     field.check(unread === undefined ? value : field.read(field.labelFor(at), unread, true), character, at);
   });
   const beside = game.hidden.includes(field.name) ? "rc_notice" : game.notes.get(field.name);
-  const before = characterWith(sheet, { [edited]: previousText(event, isPinned && field.kind === "number") });
+  const { overwritten = previousText(event, isPinned && field.kind === "number") } = sheet;
+  const before = characterWith(sheet, { [edited]: overwritten });
   judge(sheet, before, row ? `${prefixOf(row)}rc_note` : beside, ({ place }) => Boolean(place), fault);
   // A row's first edit is all that tells of its arrival.
   if (row && !isPinned) judgeRows(sheet, embedding.about(row).list, characterWith(sheet, {}, source, false));
@@ -67,7 +68,10 @@ export function judgeEdit(sheet) {
 export function judgeRemoval(sheet) {
   const [source, removed] = [sourceRow(sheet.event), byLowerName(sheet.event.removedInfo || {})];
   const found = [...SECTIONS].find(([, section]) => source && section === source.section);
-  if (found && Object.keys(removed).length) judgeRows(sheet, found[0], characterWith(sheet, removed, source));
+  if (!found || !Object.keys(removed).length) return;
+  // A roll that was in flight may have written to the row since, and so brought it back.
+  sheet.character = characterWith(sheet, {}, source, false);
+  judgeRows(sheet, found[0], characterWith(sheet, removed, source));
 }
 
 /** A new row may break a rule of its own until it is filled in. @param {Visit} sheet @param {string} list @param {Character} before */

@@ -6,6 +6,7 @@ import { characterWith, judgeEdit, judgeRemoval } from "./edits.js";
 import { putAt, quoted, refusalOf, refuse } from "./engine.js";
 import { answerAttributes, formAttributes } from "./forms.js";
 import { game } from "./game.js";
+import { SLOT_NUMBERS, settleLeftover } from "./leftovers.js";
 import { activeCharacter } from "./queue.js";
 import { tableOf } from "./selections.js";
 import { fromAttribute, nameRowsWith, parsed, SECTIONS } from "./storage.js";
@@ -22,16 +23,16 @@ const cooling = new Set();
 
 /**
  * The second click of a pair is ignored while the first is at work, and for a moment after `cool` is called.
- * @param {string} button @param {Form} form @param {(sheet: Visit, cool: () => void) => void} work
+ * @param {string} button @param {() => string[]} extra @param {(sheet: Visit, cool: () => void) => void} work
  */
-function onClick(button, form, work) {
+function onClick(button, extra, work) {
   on(`clicked:${button}`, (event) => {
     const key = [activeCharacter(), event.triggerName, event.sourceAttribute, event.originalRollId].join(" ");
     const cool = () => {
       cooling.add(key);
       setTimeout(() => cooling.delete(key), DOUBLE_CLICK);
     };
-    if (!cooling.has(key)) visit(event, (sheet) => work(sheet, cool), [...formAttributes(form), ...PANEL], key);
+    if (!cooling.has(key)) visit(event, (sheet) => work(sheet, cool), extra(), key);
   });
 }
 
@@ -119,13 +120,27 @@ function listenToForm(rule, form) {
   const buttons = form.button
     ? [{ button: form.button, fixed: {} }]
     : rule.buttons.map(([name, fixed]) => ({ button: prefix + name, fixed }));
+  const extra = () => [...formAttributes(form), ...PANEL];
   for (const { button, fixed } of buttons) {
-    onClick(button, form, (sheet, cool) => clickButton(new Attempt(sheet, rule, form), fixed, cool));
+    onClick(button, extra, (sheet, cool) => clickButton(new Attempt(sheet, rule, form), fixed, cool));
   }
-  onClick(form.confirm, form, (sheet) => continueForm(new Attempt(sheet, rule, form), true));
+  onClick(form.confirm, extra, (sheet) => continueForm(new Attempt(sheet, rule, form), true));
   onEach(
     form.asks.flatMap(answerAttributes).map((attribute) => `change:${attribute}`),
     (event) => visit(event, (sheet) => continueForm(new Attempt(sheet, rule, form)), formAttributes(form)),
+  );
+}
+
+/** The next line moves up under the pointer, so a second click must not count. @param {number} slot @param {string} verb */
+function listenToLeftover(slot, verb) {
+  onClick(
+    `rc-${verb}-${slot}`,
+    () => ["rc_leftover_to"],
+    (sheet, cool) => {
+      cool();
+      settleLeftover(sheet, slot, verb === "restore");
+      sheet.save();
+    },
   );
 }
 
@@ -143,5 +158,6 @@ export function listen() {
   onEdit(["clicked:rc-dismiss", ...inSections("change:_reporder:")], () => {});
   onEdit(["clicked:rc-close"], closeForm);
   onEdit(["sheet:opened"], (sheet) => parsed(sheet.attributes.rc_asking).stamp === game.stamp || closeForm(sheet));
+  for (const slot of SLOT_NUMBERS) for (const verb of ["restore", "forget"]) listenToLeftover(slot, verb);
   for (const rule of game.rolls) for (const form of [rule, ...rule.followUps]) listenToForm(rule, form);
 }

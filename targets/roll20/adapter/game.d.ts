@@ -71,7 +71,7 @@ export const game: {
   tabs: [string, (string | null)[]][];
   rolls: Rule[];
 };
-export const CARD_OFFERS: number, CARD_TILES: number, PANEL_TILES: number, TRACK: number;
+export const CARD_OFFERS: number, CARD_TILES: number, LEFTOVER_SLOTS: number, PANEL_TILES: number, TRACK: number;
 
 declare global {
   function on(events: string, handler: (event: Event) => void): void;

@@ -184,7 +184,9 @@ function writeFields(holder, into) {
 /** Notes are sorted, so that merely opening a character writes nothing. @param {Data} kept */
 const keptText = (kept) =>
   JSON.stringify(kept, (key, part) =>
-    (key === "defaults" || key === "versions") && isMapping(part) ? Object.fromEntries(Object.entries(part).sort()) : part,
+    (key === "defaults" || key === "versions") && isMapping(part)
+      ? Object.fromEntries(Object.entries(part).sort())
+      : part,
   );
 
 /** Every attribute that stores something. The schema comes last, as it vouches for the rest. @param {Character} character */

@@ -1,8 +1,9 @@
 // One event's work on a character: one read, the changes in memory, and one silent write.
 
-import { allBut, asText, ClosedError, embedding, isMapping, NOTES_KEY, ROW_KEY, unlessRefused } from "./engine.js";
+import { allBut, ClosedError, embedding, unlessRefused } from "./engine.js";
 import { game } from "./game.js";
-import { enqueue } from "./queue.js";
+import { LEFTOVER_ATTRIBUTES, shownLeftovers } from "./leftovers.js";
+import { activeCharacter, enqueue } from "./queue.js";
 import {
   allRows,
   asAttribute,
@@ -28,7 +29,8 @@ const STATE = ["character_name", "rc_probe", "rc_schema", "rc_kept", "rc_whisper
 
 /** These are blank unless there is something to say. */
 const MESSAGES = [
-  ...["rc_problems", "rc_reminders", "rc_leftovers", "rc_notice", "rc_last_offers", "rc_last_closed"],
+  ...["rc_problems", "rc_reminders", "rc_notice", "rc_last_offers", "rc_last_closed"],
+  ...LEFTOVER_ATTRIBUTES,
   ...game.notes.values(),
   ...game.reminders.flatMap((name) => name || []),
 ];
@@ -109,6 +111,9 @@ export function visit(event, work, /** @type {string[]} */ extra = [], key = "")
   enqueue(key, (done) => readAttributes(extra, (values, rowIds) => work(new Visit(event, values, rowIds, done))));
 }
 
+/** @type {Map<string, Attributes>} What this worker has last written to each character's attributes. */
+const lastWritten = new Map();
+
 /** The row that an event comes from, if any. @param {Event} event */
 export function sourceRow({ sourceAttribute, triggerName }) {
   const source = (sourceAttribute || triggerName || "").toLowerCase();
@@ -125,6 +130,14 @@ export class Visit {
     this.done = done;
     /** @type {string} */
     this.edited = /^clicked:/.test(event.triggerName) ? "" : (event.sourceAttribute || "").toLowerCase();
+    this.written = lastWritten.get(activeCharacter()) || Object.create(null);
+    lastWritten.set(activeCharacter(), this.written);
+    // An edit waits its turn, and the work ahead of it may have written over it. It then comes on top of that work.
+    const [now, typed] = [attributes[this.edited], String(event.newValue || "")];
+    const isStale = now !== undefined && now === this.written[this.edited] && now !== typed;
+    this.overwritten = isStale ? now : undefined;
+    if (isStale) attributes[this.edited] = typed;
+    delete this.written[this.edited];
     this.character = readCharacter(attributes, rowIds, this.edited);
     /** @type {Attributes} */
     this.writes = {};
@@ -204,10 +217,7 @@ export class Visit {
     const { offered, closed } = this.offers();
     shown.rc_last_offers = offered.map(({ number }) => number).join(" ");
     shown.rc_last_closed = closed.join("\n");
-    shown.rc_leftovers = [character, ...allRows(character)]
-      .flatMap((holder) => leftoverLines(holder, character))
-      .join("\n");
-    return shown;
+    return Object.assign(shown, shownLeftovers(character));
   }
 
   /** Writes what has changed. The first time, that is everything: a default that is stored can be carried by later rules. */
@@ -223,13 +233,15 @@ export class Visit {
     );
     for (const part of [this.shown(), this.writes, characterAttributes(character)]) {
       for (const name in part) {
-        const isSame = part[name] === attributes[name];
+        const isRestored = name === this.edited && this.overwritten !== undefined;
+        const isSame = part[name] === (isRestored ? this.overwritten : attributes[name]);
         if (isSame && isPinned && !newRows.size) continue;
         // The sheet's own messages need not be stored while they are blank.
         const isBlank = !part[name] && !(name in attributes) && part !== this.writes;
         const [, prefix, isOwn] = /^(repeating_[^_]+_[^_]+_)?(rc_(?!view))?/.exec(name) || [];
         const isDue = isOwn ? !isSame && !isBlank : !isSame || !isPinned || newRows.has(prefix);
         if (isDue) changes[spelled(name)] = part[name];
+        if (isDue && !isOwn) this.written[name] = part[name];
       }
     }
     if (Object.keys(changes).length) setAttrs(changes, { silent: true }, () => this.arrangeRows());
@@ -258,22 +270,4 @@ function placeMessage({ message, hard, requirement = -1, place, row }) {
     ["rc_problems", row && !place ? `${row}: ${message}` : message],
     [row ? `${prefixOf(row)}rc_note` : place && game.notes.get(place.name), message],
   ];
-}
-
-/** @param {unknown} value @returns {string} */
-function leftoverInWords(value) {
-  if (Array.isArray(value)) return value.map(leftoverInWords).join("; ");
-  if (!isMapping(value)) return asText(value);
-  const parts = Object.entries(value).filter(([key, part]) => key !== ROW_KEY && key !== NOTES_KEY && part !== "");
-  return parts.map(([key, part]) => `${key}: ${leftoverInWords(part)}`).join(", ");
-}
-
-/** @param {Character | Row} holder @param {Character} character */
-function leftoverLines(holder, character) {
-  return embedding.aside(holder).flatMap(([path, value]) => {
-    const start = holder === character ? "" : `${embedding.about(/** @type {Row} */ (holder)).label}, ${holder}, `;
-    const parts = isMapping(value) ? Object.entries(value).map(([key, part]) => [`.${key}`, part]) : [["", value]];
-    const told = parts.filter(([, part]) => leftoverInWords(part));
-    return told.map(([key, part]) => `${start}${path.join(".")}${key}: ${leftoverInWords(part)}`);
-  });
 }

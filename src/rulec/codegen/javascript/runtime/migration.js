@@ -37,6 +37,7 @@ export class OldData {
     this.version = version;
     this.history = history;
     this.scope = scope;
+    this.savedScope = scope; // its list may be renamed on the way
     /** @type {Map<string, Field>} */
     this.fields = new Map();
     /** @type {Set<StoredValue>} By a formula. */
@@ -53,7 +54,7 @@ export class OldData {
       const isDefault = (/** @type {unknown} */ other) => JSON.stringify(value) === JSON.stringify(other);
       const entered = isNoted ? given === undefined || !isDefault(given) : !["", []].some(isDefault);
       const isList = !scope && path.length === 1 && isListOfRows(value);
-      const rows = isList && value.map((row) => new OldData(row, version, history, `${key}:`));
+      const rows = isList && value.map((row) => new OldData(row, version, history, `${undisplaced(key)}:`));
       this.put(path, { value: rows || value, entered, version: Number.isInteger(since) ? since : version });
     };
     for (const [name, value] of Object.entries(data)) {
@@ -69,6 +70,13 @@ export class OldData {
     for (const place of [...this.history.numbered.keys()]) this.renumber(place);
     this.sortOut(fields);
     steps(this);
+    if (this.findPlaces()) {
+      // What has come back may have steps of its own.
+      const { known, renames, formulas } = this.history;
+      for (const step of [...renames.keys(), ...formulas]) known.add(step);
+      steps(this);
+      this.findPlaces();
+    }
     this.settle();
     return this.taken();
   }
@@ -174,10 +182,11 @@ export class OldData {
     }
   }
 
-  /** Finds a place for what has none: under a name that it has had before, or as the row that it names. */
-  settle() {
+  /** For what has none: under a name that it has had, or as the row that it names. Tells of any move. */
+  findPlaces() {
     const { fields, history, scope } = this;
-    for (const stored of this.all().filter(({ path }) => !this.hasPlace(path))) {
+    const placeless = this.all().filter(({ path }) => !this.hasPlace(path));
+    for (const stored of placeless) {
       const field = fields.get(undisplaced(stored.path[0]));
       const targets = history.otherNames(scope + stored.path.join(".")).map((name) => pathOf(name.slice(scope.length)));
       if (field && this.fits(field, stored)) {
@@ -187,6 +196,12 @@ export class OldData {
       if (target) this.offer(stored, target);
     }
     this.sortOut(fields);
+    return placeless.some(({ path }) => !this.at(path));
+  }
+
+  /** An option may go back to a former id. A default that doesn't fit gives way to today's. */
+  settle() {
+    const { fields, history } = this;
     for (const field of fields.values()) {
       for (const stored of this.under(field.name).filter(({ path }) => this.hasPlace(path))) {
         if (field.table && !field.canRead(stored.value)) {
@@ -198,6 +213,7 @@ export class OldData {
       if (!field.row) continue;
       for (const row of this.rowsAt(field.name)) {
         row.sortOut(schemaOf(field.row).fields);
+        for (const scope of [row.savedScope, `${field.name}:`]) Object.assign(row, { scope }).findPlaces();
         row.settle();
       }
     }

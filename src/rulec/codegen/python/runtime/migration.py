@@ -26,6 +26,7 @@ class OldData:
         self, data: Mapping[str, Any], version: int, history: StoredHistory, scope: str = ""
     ) -> None:
         self.version, self.history, self.scope = version, history, scope
+        self.saved_scope = scope  # its list may be renamed on the way
         self.fields: Mapping[str, Field] = {}
         self.used: set[Path] = set()  # by a formula
         self.values: dict[Path, StoredValue] = {}
@@ -46,7 +47,7 @@ class OldData:
             else:
                 entered = value not in ("", [])
             if not scope and not path[1:] and is_list_of_rows(value):
-                value = [OldData(row, version, history, f"{key}:") for row in value]
+                value = [OldData(row, version, history, key.rstrip("~") + ":") for row in value]
             since = versions.get(key)
             self.values[path] = StoredValue(value, entered, since if type(since) is int else version)
 
@@ -55,6 +56,10 @@ class OldData:
             self.renumber(place)
         self.sort_out(fields)
         steps(self)
+        if self.find_places():  # what has come back may have steps of its own
+            self.history.known.update(self.history.renames, self.history.formulas)
+            steps(self)
+            self.find_places()
         self.settle()
         return self.taken()
 
@@ -136,8 +141,9 @@ class OldData:
             else:
                 self.displace(paths)
 
-    def settle(self) -> None:
-        """Finds a place for what has none: under a name that it has had, or as the row that it names."""
+    def find_places(self) -> bool:
+        """For what has none: under a name that it has had, or as the row that it names. Tells of any move."""
+        had = set(self.values)
         for path in [path for path in self.values if not self.has_place(path)]:
             field = self.fields.get(path[0].rstrip("~"))
             others = self.history.other_names(self.scope + ".".join(path))
@@ -148,6 +154,10 @@ class OldData:
             if target := next(filter(self.has_place, targets), None):
                 self.offer(path, target)
         self.sort_out(self.fields)
+        return not had <= self.values.keys()
+
+    def settle(self) -> None:
+        """An option may go back to a former id. A default that doesn't fit gives way to today's."""
         for path in list(filter(self.has_place, self.values)):
             field, stored = self.fields[path[0]], self.values[path]
             if field.table and not field.can_read(stored.value):
@@ -158,6 +168,9 @@ class OldData:
             if field.row:
                 for row in self.rows_at(field.name):
                     row.sort_out(field.row._FIELDS)
+                    for scope in (row.saved_scope, f"{field.name}:"):
+                        row.scope = scope
+                        row.find_places()
                     row.settle()
 
     def taken(self, is_leftover: bool = False) -> dict[str, Any]:

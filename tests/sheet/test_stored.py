@@ -136,7 +136,9 @@ def test_numbered_rows_are_followed_by_their_names(hero):
     assert (hero.fields()["job"], hero.problems(), hero.leftovers()) == ("1", [], {})
 
 
-@pytest.mark.parametrize("rest", ["", "list colleges { dice: 0..9 }", "list arts was colleges { dice: 0..9 }"])
+@pytest.mark.parametrize(
+    "rest", ["", "list colleges { dice: 0..9 }", "list arts was colleges { dice: 0..9 }"]
+)
 def test_was_reads_old_lists(hero, rest):
     under(hero, "list colleges { name: text, dice: 0..9 = 1 }")
     hero.add_row("colleges", name="Fire", dice=3)
@@ -163,7 +165,10 @@ def test_text_finds_its_option_or_number(hero):
 
 
 def test_defaults_are_never_leftovers_or_problems(hero):
-    under(hero, table("a", "b") + 'field x[T]: 0..9 = 2\nfield y: T = b\nfield z: text = "Z"\nfield hp: 0..9 = 9')
+    under(
+        hero,
+        table("a", "b") + 'field x[T]: 0..9 = 2\nfield y: T = b\nfield z: text = "Z"\nfield hp: 0..9 = 9',
+    )
     assert under(hero, table("a") + "field y: T\nfield hp: 0..5 = 5") == {"y": "a", "hp": "5"}
     assert (hero.problems(), hero.leftovers()) == ([], {})
 
@@ -206,7 +211,9 @@ def test_a_later_format_is_refused():
         opened(COINS, {"fields": {}, "rulec": {"format": 3}})
 
 
-@pytest.mark.parametrize("junk", [None, 7, "x", [7], {"kit": 7}, {"kit": [7, {"defaults": 7}]}, {"a.b.c": {}}])
+@pytest.mark.parametrize(
+    "junk", [None, 7, "x", [7], {"kit": 7}, {"kit": [7, {"defaults": 7}]}, {"a.b.c": {}}]
+)
 @pytest.mark.parametrize("kind", [OnPython, OnJavaScript])
 def test_a_damaged_record_loses_no_value(kind, junk):
     hero, rules = kind(), built(f"{RENAMED}\nlist kit {{ name: text }}")

@@ -4,6 +4,7 @@ import json
 
 from rulec.targets.javascript.replay import loaded
 from rulec.targets.roll20.player import stand_in
+from sheet_pages import Page
 
 
 def as_text(value):
@@ -60,7 +61,9 @@ class OnPython:
 class OnJavaScript(OnPython):
     def revise(self, built):
         self.script = loaded(built)
-        made = "engine.Character.from_dict(JSON.parse(dukpy.saved))" if self.saved else "new engine.Character()"
+        made = (
+            "engine.Character.from_dict(JSON.parse(dukpy.saved))" if self.saved else "new engine.Character()"
+        )
         self.script.evaljs(f"var hero = {made}; null", saved=json.dumps(self.saved))
         self.save()
 
@@ -83,11 +86,12 @@ class OnJavaScript(OnPython):
 
 
 class OnSheet:
-    table = None
+    table, seed = None, 0
 
     def revise(self, built):
         stored = self.table and self.table.attributes()
-        self.game, self.table = built.game, stand_in(built)
+        self.seed += 1  # for new row ids
+        self.game, self.table = built.game, stand_in(built, seed=self.seed)
         self.table.create("Ada", stored)
         self.table.open()
 
@@ -119,7 +123,10 @@ class OnSheet:
 
     def leftovers(self):
         lines = self.attributes().get("rc_leftovers", "").splitlines()
-        return dict(line.split(": ", 1) for line in lines)
+        found = {}
+        for name, text in (line.split(": ", 1) for line in lines):
+            found[f"{name} {len(found)}" if name in found else name] = text
+        return found
 
     def problems(self):
         return self.attributes().get("rc_problems", "").splitlines()
@@ -133,3 +140,32 @@ class OnSheet:
 
     def dismiss(self, name):
         self.table.click(f"rc-forget-{self.slot(name)}")
+
+
+class OnPage(OnSheet):
+    """Each revision is a new page in the same browser."""
+
+    def __init__(self, open_page):
+        self.open_page, self.page = open_page, None
+
+    def revise(self, built):
+        if self.page:
+            assert self.page.complaints() == []
+            self.page.tab.close()
+        self.game, self.page = built.game, Page(self.open_page, built)
+
+    def edit(self, place, value):
+        self.page.fill(**{place.replace(".", "_"): value})
+
+    def add_row(self, name, /, **columns):
+        self.page.add_row(name)
+        self.page.fill(**columns)
+
+    def act(self, name):
+        self.page.click(self.page.sheet.locator(f'[name="act_{name}"]:visible'))
+
+    def attributes(self):
+        return self.page.tab.evaluate("Roll20Host.attributes()")
+
+    def fields(self):
+        return as_text(self.page.export()["fields"])
