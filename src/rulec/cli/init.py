@@ -1,5 +1,6 @@
 from importlib import resources
 from pathlib import Path
+from secrets import token_hex
 
 import click
 
@@ -48,6 +49,7 @@ def command(name: str | None, model: str | None) -> None:
     else:
         title = path.stem.replace("_", " ").replace("\\", "").replace('"', "'")
         text = read_text(_STARTER).replace("Starter", title[0].upper() + title[1:], 1)
+        text = text.replace('id: "starter"', f'id: "{token_hex(4)}"', 1)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("x", encoding="utf-8", newline="\n") as file:

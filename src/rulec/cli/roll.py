@@ -108,6 +108,10 @@ def _to_store(engine: Engine, saved: Any, before: Any, after: Any, assigned: set
         return stored + became - was if type(stored) is type(was) is type(became) is int else became
 
     kept = saved | {"fields": merged("", saved["fields"], before["fields"], after["fields"])}
+    kept["rulec"] = record = dict(after["rulec"])
+    for part in ("defaults", "versions"):  # a value that was given for this roll alone keeps its notes
+        given = saved["rulec"][part].keys() - before["rulec"][part].keys()
+        record[part] = record[part] | {key: saved["rulec"][part][key] for key in sorted(given)}
     tolerated = engine.character(saved=saved).problems + engine.character(saved=after).problems
     for problem in engine.character(saved=kept).problems:
         if problem not in tolerated:
