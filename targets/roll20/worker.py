@@ -37,7 +37,19 @@ CARD_TILES = 6  # what is left of the ten fields that can be computed
 PANEL_TILES = 16
 LEFTOVER_SLOTS = 6
 _MOST_CARD_OFFERS = 6
-_ADAPTER = ("storage", "queue", "leftovers", "visit", "edits", "dice", "selections", "forms", "cards", "attempt", "events")
+_ADAPTER = (
+    "storage",
+    "queue",
+    "leftovers",
+    "visit",
+    "edits",
+    "dice",
+    "selections",
+    "forms",
+    "cards",
+    "attempt",
+    "events",
+)
 _CONTEXT = "{ character, answers, roll }"
 
 

@@ -123,7 +123,7 @@ def test_import_carries_an_old_character_and_export_drops_nothing(open_page):
     page.load(old)
     assert page.field("physique").input_value() == "7"
     assert "Kit, Rope, colour: red" in page.sheet.locator(".rc-leftovers").inner_text()
-    assert page.export() == build(SECOND).engine.character(saved=old).to_dict()
+    assert page.export() == build(SECOND).engine.character(saved=old).to_dict() | {"name": "Bo"}
     page.load({"system": "other", "fields": {}})
     assert "This character is for 'other'" in page.tab.inner_text("#notice")
 

@@ -6,7 +6,18 @@ import { isSameGame, mappingIn, STORED_FORMAT, StoredHistory } from "./history.j
 import { forgetLeftover, leftoverCalled, leftoversOf, restoreLeftover } from "./leftovers.js";
 import { OldData } from "./migration.js";
 import { checkOption, Table } from "./options.js";
-import { asText, checkAmong, deepCopy, getOwn, identity, isMapping, quoted, refusalOf, refuse, setOwn } from "./values.js";
+import {
+  asText,
+  checkAmong,
+  deepCopy,
+  getOwn,
+  identity,
+  isMapping,
+  quoted,
+  refusalOf,
+  refuse,
+  setOwn,
+} from "./values.js";
 
 /** @import { Place } from "./changes.js" */
 /** @import { Data } from "./values.js" */
