@@ -8,7 +8,8 @@ import pytest
 from support import ROOT, SYSTEMS
 
 AWKWARD = Path(__file__).with_name("awkward.rules")
-EVERY_FILE = [*SYSTEMS, *sorted((ROOT / "examples").rglob("*.rules")), AWKWARD]
+PICKING = ROOT / "tests" / "games" / "picking.rules"
+EVERY_FILE = [*SYSTEMS, *sorted((ROOT / "examples").rglob("*.rules")), AWKWARD, PICKING]
 SERVER_COMMAND = [sys.executable, "-c", "from rulec.cli import main; main()", "lsp"]
 
 

@@ -85,6 +85,32 @@ def test_odds_sweep_over_none_and_each_row(run):
     ]
 
 
+def test_diff_compares_the_odds_of_picks(tmp_path):
+    (new := tmp_path / "picking.rules").write_text(
+        PATH.read_text().replace("d4 + experience", "d6 + experience")
+    )
+    assert "Sailor" in rulec(f"diff {PATH} {new}").stdout
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "said"),
+    [
+        ("none", "none", "None yes no"),
+        ("Axe", "none", "Axe no no"),
+        ("none", "Axe", "None no no"),
+        ("Axe", "Axe", "Axe yes yes"),
+        ("Bow", "Axe", "Bow no no"),
+    ],
+)
+def test_two_rows_that_may_be_none_compare(one, other, said):
+    built = build("""
+        list gear { name: text }
+        action hold(one: none | gear, other: none | gear) { say "{one} {one == other} {one in other}" }
+    """)
+    hero = built.engine.character(saved={"fields": {"gear": [{"name": "Axe"}, {"name": "Bow"}]}})
+    assert str(hero.hold(one, other)) == said
+
+
 def test_a_say_reads_a_row_as_the_changes_above_leave_it():
     built = build("""
         list gear { name: text, uses: 0..3 = 3 }

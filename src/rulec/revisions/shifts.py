@@ -135,8 +135,11 @@ class _Former:
         }
 
     def value(self, value: Plain, owner: str) -> Plain:
-        if isinstance(value, tuple):
-            return tuple(self.settings(row, f"{owner}.") for row in value)
+        if isinstance(value, tuple):  # a list's rows, or several picks
+            return tuple(
+                self.settings(part, f"{owner}.") if isinstance(part, tuple) else self.value(part, owner)
+                for part in value
+            )
         return self.ids.get(value, value) if isinstance(value, str) else value
 
     def settings(self, settings: Settings, owner: str = "") -> Settings:

@@ -37,6 +37,7 @@ from ..context import Context, MistakeError, Scope, fail
 from ..words import describe, range_in_words
 from .arithmetic import bounds, fraction_example, hull, limited, number, test, text
 from .bonuses import with_bonus
+from .optional_rows import named
 
 _NEVER_REFUSED = ("==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "contains", "range")
 ANY_FACE = Number(-limits.STORED * limits.DICE, limits.STORED * limits.DICE)
@@ -258,6 +259,8 @@ def shown(context: Context, expr: Expr, at: Node | Word) -> Expr:
                 for row in rows
             ]
             return first_match(cases[:-1], cases[-1][1], TEXT)
+        case Expr(type) if is_optional_row(type):
+            return named(expr)
         case Expr(Indexed()):
             return shown(context, as_collection(context, expr, at)[0], at)
         case Expr(Collection(Die(_, _, str()) as die, fewest, most)):

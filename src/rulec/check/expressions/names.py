@@ -173,6 +173,7 @@ def check_name(node: ast.Name, scope: Scope, expected: Type | None) -> Expr:
     if name in scope.later:
         fail(name, f"`{name}` is only worked out further down", "Move its line above this one.")
     candidates = [*scope.names, *(key for key in context.declared if "." not in key), "true", "false"]
+    candidates += ["none"] if is_optional_row(expected) else []
     candidates += [c for subject in scope.subjects for c in column_names(context, subject.type)]
     if table:
         ids = context.tables[table].ids

@@ -48,7 +48,7 @@ from .collections import check_each, check_sequence, check_where, concatenated, 
 from .dice import HELD_DICE, check_dice, forbid_minus, unthrown
 from .functions import check_call
 from .names import THROW_FIRST, check_at, check_dot, check_name, is_variable
-from .optional_rows import compared
+from .optional_rows import compared, is_among
 from .origins import can_share_dice, is_settled
 from .texts import template
 
@@ -246,6 +246,8 @@ def _membership(first: ast.Expression, second: ast.Expression, scope: Scope) -> 
         plain = isinstance(among, Apply) and among.op == "range"
         return test("contains", as_number(value, first) if plain else as_whole(value, first), among)
     among, type = as_collection(scope.context, among, second)
+    if is_optional_row(value.type) and value.type.item == type.item:
+        return is_among(value, among)
     if not is_pool(among.type):
         value = _single(value, first, scope)
     elif is_pool(value.type) and value.type.most == 1:

@@ -2,6 +2,7 @@
 
 from ...model import (
     DICE,
+    TEXT,
     Apply,
     Collection,
     Constant,
@@ -15,7 +16,7 @@ from ...model import (
 from ...syntax import Node, Word
 from ..context import Context, fail
 from ..words import describe
-from .arithmetic import negated, number, test
+from .arithmetic import negated, number, test, text
 
 
 def _count(rows: Expr) -> Expr:
@@ -35,6 +36,16 @@ def if_picked(context: Context, rows: Expr, value: Expr, at: Word) -> Expr:
     return Apply(type, "if", (test("!=", number(0), _count(rows)), value, nothing))
 
 
+def named(rows: Expr) -> Expr:
+    name = Apply(TEXT, "show", (the_row(rows),))
+    return Apply(TEXT, "if", (test("!=", number(0), _count(rows)), name, text("None")))
+
+
+def is_among(rows: Expr, others: Expr) -> Expr:
+    """`none` is among no rows."""
+    return test("and", test("!=", _count(rows), number(0)), test("contains", the_row(rows), others))
+
+
 def compared(sign: Word, left: Expr, right: Expr, at: Node) -> Expr:
     if not is_optional_row(left.type) or isinstance(left, Constant):
         left, right = right, left
@@ -43,6 +54,10 @@ def compared(sign: Word, left: Expr, right: Expr, at: Node) -> Expr:
             return test("==" if sign == "==" else "!=", _count(left), number(0))
         if isinstance(right.type, Row) and right.type == left.type.item:
             same = test("contains", right, left)
+            return same if sign == "==" else negated(same)
+        if is_optional_row(right.type) and right.type == left.type:
+            neither = test("and", *(test("==", _count(side), number(0)) for side in (left, right)))
+            same = test("or", neither, is_among(left, right))
             return same if sign == "==" else negated(same)
     hint = "Use `==` or `!=`, with `none` or a row of its list. Or name one of its columns after a dot."
     fail(at, f"{describe(left.type)} can't be compared in this way", hint)
