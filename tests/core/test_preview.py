@@ -1,5 +1,6 @@
 import re
 from http.client import HTTPConnection
+from urllib.request import urlopen
 
 import pytest
 from commands import rulec, running, until
@@ -187,3 +188,26 @@ def test_a_name_comes_back_from_an_export_and_a_saved_roll(session, folder):
     session.tab.locator("#import-file").set_input_files(folder / "hero.json")
     until(lambda: session.field("coins").input_value() == "6")
     assert session.tab.locator("#characters option").all_inner_texts() == [name, name]
+
+
+def test_a_was_that_is_added_a_save_later_brings_the_value_back(session):
+    session.field("coins").fill("42")
+    session.save(("field coins", "field gold"), ("1 coins", "1 gold"), ("{ coins,", "{ gold,"))
+    assert session.field("gold").input_value() == "5"
+    assert "gold was coins" in until(session.tab.locator("#rulec-warnings").inner_text)
+    assert "error" in session.slip(f"{session.text}gold was\n")
+    session.save(("action earn", "gold was coins\naction earn"))
+    assert session.field("gold").input_value() == "42"
+    session.field("gold").fill("43")
+    session.save(("0..99", "0..98"))
+    assert session.field("gold").input_value() == "43"
+
+
+def test_text_typed_before_a_close_follows_a_rename_made_meanwhile(session):
+    session.field("story").press_sequentially("Born at sea")
+    session.tab.close()
+    edits = ("field story", "past was story\nfield past"), (" story,", " past,")
+    session.path.write_text(revised(session.text, *edits), encoding="utf-8")
+    until(lambda: b"attr_past" in urlopen(session.address).read())
+    session.open()
+    assert session.field("past").input_value() == "Born at sea"

@@ -138,3 +138,20 @@ def test_only_a_save_makes_a_file_that_is_not_there(folder):
     assert sorted(contents(folder)) == ["ash.json", "camp.rules"]
     rulec("roll camp.rules earn coins=50 --character party/new.json --save")
     assert fields("party/new.json")["coins"] == 1
+
+
+def test_a_leftover_is_restored_or_dismissed(ash):
+    ash.write_text('{"fields": {"cash": 42, "pet": "Owl"}}')
+    assert "Nothing is saved" in rulec(f"character restore {ASH} pet coins", 1).stderr
+    assert "coins: 0 → 42" in rulec(f"character restore {ASH} cash coins").stdout
+    assert rulec(f"character dismiss {ASH} pet").stdout == "pet: removed\n"
+    assert fields()["coins"] == 42 and not {"cash", "pet"} & fields().keys()
+
+
+def test_a_late_was_works_after_a_saved_roll_that_was_given_the_new_field(folder):
+    rulec(f"character set {ASH} coins=42")
+    renamed = RULES.replace("coins", "gold")
+    (folder / "camp.rules").write_text(renamed, encoding="utf-8")
+    rulec("roll camp.rules rest gold=7 --character ash.json --save")
+    (folder / "camp.rules").write_text(f"{renamed}gold was coins\n", encoding="utf-8")
+    assert (fields()["gold"], saved()["name"]) == (42, "Ash")

@@ -127,6 +127,27 @@ def remove(file: Path, path: Path, name: str, rows: tuple[str, ...]) -> None:
         )
 
 
+@command.command()
+@FILE
+@_CHARACTER
+@click.argument("leftover")
+@click.argument("field", default="")
+def restore(file: Path, path: Path, leftover: str, field: str) -> None:
+    """Copy a leftover into a field, which can be left out if a `was` names it."""
+    with _edited(file, path) as edit:
+        edit.character.restore_leftover(leftover, field)
+
+
+@command.command()
+@FILE
+@_CHARACTER
+@click.argument("leftover")
+def dismiss(file: Path, path: Path, leftover: str) -> None:
+    """Forget a leftover for good."""
+    with _edited(file, path) as edit:
+        edit.character.dismiss_leftover(leftover)
+
+
 @dataclass
 class _Edit:
     engine: Engine

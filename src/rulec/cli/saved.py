@@ -94,8 +94,9 @@ def changes(before: Any, after: Any, name: str = "") -> Iterator[str]:
     if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         before, after = (dict(enumerate(rows, 1)) for rows in (before, after))
     if isinstance(before, dict) and isinstance(after, dict):
-        for key in after:
-            yield from changes(before.get(key), after[key], f"{name}.{key}".lstrip("."))
+        for key in after | before:
+            inner = f"{name}.{key}".lstrip(".")
+            yield from changes(before.get(key), after[key], inner) if key in after else [f"{inner}: removed"]
     elif isinstance(before, list) and isinstance(after, list):
         yield f"{name}: {counted(len(before), 'row')} → {counted(len(after), 'row')}"
     elif before != after:
