@@ -21,6 +21,7 @@ field skill: dice = 3D+2
 field plain: dice = 2d6
 resource hp: 0..50 = 0
 rule hurt(with: dice) = sum(d(with))
+rule best(of: dice) = sum(highest(d(of)))
 rule top(pool: pool) = highest(pool)
 threshold Size(n) { 0..5: 1; 6..: 2 }
 roll base as hidden { let wound = d(w); result all = sum(wound) }
@@ -43,6 +44,9 @@ ROLLS = [
     ("result x = sum(if hp > 0 then d(plain) else d(w))", "1", 4),
     ("let a = d(mixed); let b = a; result x = b + 100 * count(a) + 1000 * highest(a)", "1, 2, 3", 3305),
     ("result x = highest(2d(w)) + w.bonus", "2, 7", 10),
+    ("let a = if d20 > 5 then 2d(w) else d(w); result x = sum(a)", "20, 1, 2", 6),
+    ("result x = sum(if d20 > 5 then d(w) else d(skill))", "1, 1, 1, 1", 5),
+    ("gain sum(if d20 > 5 then d(w) else d6) hp; result x = 0", "20, 1", 0),
     ("result x = hurt(2d6+1)", "2, 3", 6),
     ("let a = d(w); set w = d6 + 20; gain a hp; result x = sum(a)", "4", 7),
     ("use base; result x = sum(wound)", "4", 7),
@@ -107,6 +111,9 @@ def test_a_pool_that_is_a_result_is_told_with_its_bonus():
         "result x = sum((w.count)d(w.sides))",
         "result x = sum(top(d(w)))",
         "result x = sum((d2)d(w))",
+        "let hit = d20 > 5; result x = if hit then sum(highest(2d(w))) else 0",
+        "result x = if d20 > 5 then best(w) else 0",
+        "let a = if d20 > 5 then d(w) else d6; result x = sum(a)",
     ],
 )
 def test_a_bonus_that_would_be_lost_is_refused(lines):
@@ -124,6 +131,11 @@ TYPED = {
     "1+d6+2-3": "1d6",
     **dict.fromkeys(["", "5", "d", "d0", "2d6-d4", "2d6+", "2d6 3", "2d6*2", "4d6kh3", "9999d6+2d4"]),
 }
+
+
+def test_a_text_tells_the_bonus_after_the_faces():
+    engine = build(WORLD + 'roll r { let a = d(mixed); let b = d(plain); say "Deals {a} and {b}" }').engine
+    assert str(engine.roll(engine.character(), "r", (), [1, 2, 3, 4, 5])) == "Deals 1, 2, 3 - 1 and 4, 5"
 
 
 def test_both_engines_spell_typed_dice_alike():

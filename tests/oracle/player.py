@@ -2,10 +2,12 @@
 
 from functools import cached_property
 
+from rulec.model import Apply, all_steps, expressions_of
+
 from . import characters
 from .changes import Ledger
 from .dependencies import Reading
-from .evaluation import RefusedError
+from .evaluation import Reader, RefusedError
 from .follow_ups import FollowingUp
 from .rolls import Made, refuse_broken_rules, sentences
 
@@ -49,6 +51,10 @@ class Player:
             reasons += characters.broken_rules(self.game, self.cells).values()
             reasons += [None for _ in characters.out_of_range(self.game, self.cells)]
         try:
+            for expr in expressions_of(*all_steps(line.step for line in reading.lines)):
+                for part in expr.walk():
+                    if isinstance(part, Apply) and part.op == "dice_alone" and not part.locals:
+                        Reader(self.game, self.cells)(part)
             trial.work_out(reasons)
             if not trial.pay(Ledger(self.game, dict(self.cells), strict=False)):
                 reasons.append(None)

@@ -67,6 +67,7 @@ class Plan:
                 self.steps += base.steps
             else:
                 self.steps += normaliser.steps(brought_steps(step) if isinstance(step, Use) else [step])
+        self.steps += normaliser.bonus_checks(self.roll)
         self.made_up = normaliser.count
         self.flow = Flow(self.store, self.steps, self.roll.follow_ups)
         self.before, self.after = (

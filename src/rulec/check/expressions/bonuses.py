@@ -9,6 +9,7 @@ from dataclasses import replace
 from ... import limits
 from ...model import (
     DICE,
+    TEXT,
     Apply,
     Block,
     Call,
@@ -28,7 +29,7 @@ from ...model import (
     rewritten,
 )
 from ..context import Scope
-from .arithmetic import FALSE, TRUE, bounds, hull, number, test
+from .arithmetic import FALSE, TRUE, absolute, bounds, hull, number, test, text
 
 ANY_BONUS = Number(-limits.STORED, limits.STORED)
 
@@ -65,9 +66,13 @@ def bonus_of(pool: Expr) -> Expr | None:
             for part in rest:
                 bonus = with_bonus(bonus, part) if bonus else bonus_of(part)
             return bonus
-        case Apply(_, "if", (when, *ways)) if not when.throws and any(found := [*map(bonus_of, ways)]):
-            bonuses = [each or number(0) for each in found]
-            return Apply(hull(*map(bounds, bonuses)), "if", (when, *bonuses))
+        case Apply(_, "if", (when, yes, no)):
+            one, other = bonus_of(yes), bonus_of(no)
+            if one == other:
+                return one
+            if not when.throws:
+                bonuses = one or number(0), other or number(0)
+                return Apply(hull(*map(bounds, bonuses)), "if", (when, *bonuses))
         case Apply(_, "flatten", (Each(_, Apply(_, "dice_parts", (dice,)), _, Apply(_, _, (count, _))),)):
             bonus = Apply(ANY_BONUS, "dice_bonus", (dice,))
             match count:
@@ -80,6 +85,13 @@ def bonus_of(pool: Expr) -> Expr | None:
                 every = Each(Collection(each.type, fewest, most), items, item, each)
                 return Apply(Number(-reach, reach), "sum", (every,))
     return None
+
+
+def shown_with_bonus(faces: Expr, bonus: Expr) -> Expr:
+    """As in "4, 2 + 3"."""
+    sign = Apply(TEXT, "if", (test("<", bonus, number(0)), text(" - "), text(" + ")))
+    told = Apply(TEXT, "text", (sign, Apply(TEXT, "show", (absolute(bonus),))))
+    return Apply(TEXT, "text", (faces, Apply(TEXT, "if", (test("==", bonus, number(0)), text(""), told))))
 
 
 def named_bonus(let: Let, bonus: Expr | None, name: str) -> tuple[list[Let], Local]:

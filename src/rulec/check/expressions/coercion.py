@@ -36,7 +36,7 @@ from ...syntax import Node, Word, ast
 from ..context import Context, MistakeError, Scope, fail
 from ..words import describe, range_in_words
 from .arithmetic import bounds, fraction_example, hull, limited, number, test, text
-from .bonuses import with_bonus
+from .bonuses import bonus_of, shown_with_bonus, with_bonus
 from .optional_rows import named
 
 _NEVER_REFUSED = ("==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "contains", "range")
@@ -59,6 +59,12 @@ def known(*exprs: Expr) -> None:
 
 def summed(items: Expr, at: Node | Word) -> Expr:
     assert isinstance(items.type, Collection)
+    match items:
+        case Apply(_, "if", (when, yes, no)) if not bonus_of(items) and (bonus_of(yes) or bonus_of(no)):
+            totals = summed(yes, at), summed(no, at)
+            either = Apply(hull(*map(bounds, totals)), "if", (when, *totals))
+            # It stays a sum, which a change throws as a whole.
+            return Apply(either.type, "sum", (Apply(Collection(either.type, 1, 1), "list", (either,)),))
     item, sizes = items.type.item, (items.type.fewest, items.type.most)
     if isinstance(item, Die) and item.table:
         hint = "Add up one of their columns: `sum(pool.name)`."
@@ -266,6 +272,8 @@ def shown(context: Context, expr: Expr, at: Node | Word) -> Expr:
         case Expr(Collection(Die(_, _, str()) as die, fewest, most)):
             faces = Each(Collection(TEXT, fewest, most), expr, "die", shown(context, Local(die, "die"), at))
             return Apply(TEXT, "show", (faces,))
+        case _ if bonus := bonus_of(expr):
+            return shown_with_bonus(Apply(TEXT, "show", (expr,)), bonus)
         case Expr(Die(_, _, str())):
             return Apply(TEXT, "show", (symbol_face(context, expr),))
         case Expr(Flag() | Option() | Dice() | Row() | Die()):
