@@ -12,7 +12,7 @@ from rulec.targets.javascript.replay import loaded
 from rulec.targets.roll20.player import stand_in
 from sheet_games import roll
 from sheet_pages import Page
-from support import ROOT, game
+from support import ROOT, build, game, revised, source
 
 both_games = pytest.mark.parametrize("name", ["surd", "sburb"])
 FOLLOW_UPS = {"surd": "skill-test-nudge", "sburb": "work-oppose"}
@@ -77,3 +77,10 @@ def test_the_pages_storage_opens_with_its_character_and_its_chat(open_page, name
     page.click(page.card().locator("a").first)
     assert "This roll is no longer open." in page.card().inner_text()
     assert page.complaints() == []
+
+
+def test_the_pages_storage_opens_under_a_new_title(open_page):
+    page = Page(open_page, build("field level: 0..9", "other"))
+    page.tab.evaluate("(stored) => { Object.assign(localStorage, stored) }", stored("surd", "page"))
+    page = Page(open_page, build(revised(source("surd"), ('system "SURD"', 'system "Absurd"')), "surd"))
+    assert holds(page.export()["fields"], after_its_roll("surd")["fields"])

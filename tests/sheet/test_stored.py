@@ -4,7 +4,7 @@ import json
 from functools import cache
 
 import pytest
-from stored_characters import OnJavaScript, OnPython, OnSheet
+from stored_characters import OnJavaScript, OnPage, OnPython, OnSheet
 from support import build
 
 from rulec.engine import RuleError
@@ -255,3 +255,45 @@ def test_files_of_one_name_that_store_other_things_are_two_games():
     saved = built(f'system "Heist"\n{COINS}').engine.character().to_dict()
     with pytest.raises(RuleError, match="This character is for 'heist'"):
         opened('system "Dragons"\nfield hoard: 0..9', saved)
+
+
+def test_the_page_keeps_its_characters_through_new_titles(open_page):
+    page = OnPage(open_page)
+
+    def coins(name, system):
+        page.revise(built(f"system {system}\n{COINS}", name))
+        return page.fields()["coins"]
+
+    assert coins("and", '"D&D"') == "3"
+    page.edit("coins", 42)
+    assert coins("plus", '"D+D"') == "3"
+    assert coins("and", '"Dungeons"') == "42"
+    page.edit("coins", 40)
+    assert coins("and", '"Dragons" was "D&D"') == "40"
+    assert coins("moved", '"Delves"') == "3"
+    assert coins("moved", '"Delves" { id: "x" }') == "3"
+    assert coins("moved", '"Delves" was "Dragons" { id: "x" }') == "40"
+    assert page.page.tab.locator("#characters option").count() == 2
+    assert coins("again", '"Deeps" { id: "x" }') == "40"
+    assert coins("again", '"Deeps" { id: "y" }') == "3"
+
+
+def test_leftovers_are_copied_back_and_dismissed_on_the_page(open_page):
+    page = OnPage(open_page)
+    under(page, f"{COINS}\nfield motto: text\nlist kit {{ name: text, colour: text }}")
+    page.edit("coins", 42)
+    page.edit("motto", "<b>Onward</b>")
+    page.add_row("kit", name="Rope", colour="red")
+    under(page, f"{GOLD}\nlist kit {{ name: text, hue: text }}")
+    box = page.page.sheet.locator(".rc-leftovers")
+    assert "motto: <b>Onward</b>" in box.inner_text()
+    page.page.click(box.get_by_role("button", name="Copy back").first)
+    assert page.attributes()["rc_notice"] == "Choose a field to copy it to."
+    for label, slot in (("Kit: Hue", 3), ("Gold", 1)):
+        box.locator("select").select_option(label=label)
+        page.page.settle()
+        page.page.tab.wait_for_timeout(400)  # or it is taken for a double click
+        page.act(f"rc-restore-{slot}")
+    page.act("rc-forget-1")
+    assert page.fields() == {"gold": "42", "kit": [{"name": "Rope", "hue": "red"}]}
+    assert not box.is_visible()
