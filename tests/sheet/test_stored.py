@@ -148,6 +148,30 @@ def test_was_reads_old_lists(hero, rest):
     assert [fields[name] for name in ("total", "many", "all_of")] == ["4", "2", "Fire, Ice"]
 
 
+@pytest.mark.parametrize(
+    ("formula", "total"),
+    [
+        ("count(colleges where dice > 1)", "1"),
+        ("sum(c.dice * 2 for c in colleges where not c.lost)", "6"),
+        ('count(colleges where name == "Ice")', "1"),
+        ("count(colleges.dice where it > 0)", "2"),
+        ("if any(colleges.lost) then highest(colleges.dice) else 0", "3"),
+        ("sum(rating where it > least)", "5"),
+    ],
+)
+@pytest.mark.parametrize("kind", [OnPython, OnJavaScript])
+def test_was_loops_over_old_rows_and_entries(kind, formula, total):
+    hero, rows = kind(), [{"name": "Fire", "dice": 3}, {"name": "Ice", "dice": 1, "lost": True}]
+    hero.saved = {"fields": {"colleges": rows, "rating": {"a": 2, "b": 5}, "least": 3}}
+    assert under(hero, f"field total: 0.. was {formula}")["total"] == total
+
+
+def test_an_old_name_that_is_given_to_a_new_field_is_no_longer_a_rename(hero):
+    under(hero, RENAMED)
+    hero.edit("gold", 42)
+    assert (under(hero, f"{GOLD}\n{COINS}", COINS)["coins"], list(hero.leftovers())) == ("3", ["gold"])
+
+
 def test_a_formula_does_not_read_rows_that_were_added_under_it(hero):
     rules = "field total: 0.. was sum(colleges.dice)\nlist colleges { dice: 0..9 }"
     under(hero, rules)

@@ -223,7 +223,8 @@ class Scope:
     no_dice: str = ""  # the place that this is, if no dice may be thrown here
     later: frozenset[str] = frozenset()  # names that the roll gives further down
     taken: Callable[[Word], Expr] | None = None  # how often a follow-up has been taken
-    stored: Callable[[ast.Name | ast.Dot, Type | None], Expr] | None = None  # in `was`, names mean old data
+    # In `was`, names mean old data.
+    stored: Callable[[ast.Name | ast.Dot, "Scope", Type | None], Expr] | None = None
 
     def check(self, node: ast.Expression, expected: Type | None = None) -> Expr:
         """`expected` only helps to find options and to read dice; it is not enforced."""

@@ -181,14 +181,6 @@ function writeFields(holder, into) {
   return kept;
 }
 
-/** Notes are sorted, so that merely opening a character writes nothing. @param {Data} kept */
-const keptText = (kept) =>
-  JSON.stringify(kept, (key, part) =>
-    (key === "defaults" || key === "versions") && isMapping(part)
-      ? Object.fromEntries(Object.entries(part).sort())
-      : part,
-  );
-
 /** Every attribute that stores something. The schema comes last, as it vouches for the rest. @param {Character} character */
 export function characterAttributes(character) {
   /** @type {Attributes} */
@@ -196,9 +188,9 @@ export function characterAttributes(character) {
   const fields = writeFields(character, attributes);
   for (const row of allRows(character)) {
     const kept = { ...writeFields(row, attributes), [NOTES_KEY]: embedding.notes(character, row) };
-    attributes[`${prefixOf(row)}rc_kept`] = keptText(kept);
+    attributes[`${prefixOf(row)}rc_kept`] = JSON.stringify(kept);
   }
-  attributes.rc_kept = keptText({ ...embedding.envelope(character), fields, rulec: embedding.record(character) });
+  attributes.rc_kept = JSON.stringify({ ...embedding.envelope(character), fields, rulec: embedding.record(character) });
   attributes.rc_schema = SCHEMA_TEXT;
   return attributes;
 }

@@ -1,24 +1,20 @@
 """`was`: where stored data came from."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 
-from ... import limits
 from ...diagnostics import Source
 from ...model import (
     DICE,
     TEXT,
     Carry,
-    Collection,
     Expr,
     Flag,
     Number,
     Option,
     Slot,
     Stored,
-    Text,
     Type,
     zero_value,
 )
@@ -28,9 +24,9 @@ from ..expressions.coercion import check_as, whole
 from ..expressions.functions import dotted
 from ..expressions.names import option_of
 from ..expressions.texts import constant
+from .old_names import OldNames
 
 Path = tuple[str, ...]
-_OF_MANY = ("sum", "count", "highest", "lowest", "first", "nth", "any", "all")
 
 
 def former_names(node: Node) -> list[list[Word]] | None:
@@ -39,15 +35,6 @@ def former_names(node: Node) -> list[list[Word]] | None:
         left, right = former_names(node.left), former_names(node.right)
         return left + right if left and right else None
     return [path] if (path := dotted(node)) else None
-
-
-def _gathered(formula: Node) -> Iterator[Node]:
-    """What stands where many values are wanted, as in `sum(list.column)`."""
-    for node in formula.walk():
-        if isinstance(node, ast.Where | ast.Each):
-            yield node.source
-        elif isinstance(node, ast.Call) and node.name in _OF_MANY:
-            yield from node.arguments[:1]
 
 
 def _is_worked_out(step: Carry) -> bool:
@@ -121,23 +108,8 @@ class _Reader:
         self.migrations[Carry(target, tuple(paths), formula, owner, before)] = was
 
     def formula(self, node: ast.Expression, slot: Slot | None, type: Type, key: Path) -> Expr:
-        gathered = list(_gathered(node))
-
-        def stored(name: Node, expected: Type | None) -> Expr:
-            if not (path := dotted(name)) or len(path) > 2:
-                fail(name, "`was` reads old fields by their names", "Write `name` or `name.entry`.")
-            if any(name is each for each in gathered):
-                item = expected.item if isinstance(expected, Collection) else None
-                item = item if isinstance(item, Flag | Text) else Number()
-                many = Collection(item, 0, limits.ITEMS)
-                return Stored(many, tuple(map(str, path)), zero_value(self.context.tables, item))
-            kind = expected if isinstance(expected, Flag | Text | Option) else Number()
-            default = constant(slot.default) if slot and kind.__class__ is type.__class__ else None
-            fallback = zero_value(self.context.tables, kind)
-            if default and not isinstance(kind, Flag):
-                fallback = default.value
-            return Stored(kind, (*map(str, path), *key)[:2], fallback)
-
+        default = constant(slot.default) if slot else None
+        stored = OldNames(node, key, type, default).read
         scope = self.context.scope(no_dice="`was`", stored=stored)
         value = whole(node, scope) if isinstance(type, Number) else check_as(node, scope, type)
         if value.fields:

@@ -141,8 +141,8 @@ def _expected_table(expected: Type | None) -> str | None:
 def check_name(node: ast.Name, scope: Scope, expected: Type | None) -> Expr:
     name, context, table = node.word, scope.context, _expected_table(expected)
     is_option = table is not None and name in context.tables[table].by_id
-    if scope.stored and not is_option and name not in scope.names:
-        return scope.stored(node, expected)
+    if scope.stored and not is_option and name not in (*scope.names, "it"):
+        return scope.stored(node, scope, expected)
     if table and is_option:
         if is_variable(scope, name) and name not in context.building:
             with context.aside() as mistakes:
@@ -279,7 +279,7 @@ def check_dot(node: ast.Dot, scope: Scope, expected: Type | None) -> Expr:
             if name not in column_names(context, Option(first)) or name in context.tables[first].by_id:
                 return option_of(context, str(first), name)
         if scope.stored:
-            return scope.stored(node, expected)
+            return scope.stored(node, scope, expected)
         if first == "character" and not is_variable(scope, first):
             if name not in context.declared:
                 message = f"the character has no `{name}`"

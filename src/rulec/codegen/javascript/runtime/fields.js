@@ -44,6 +44,15 @@ export class StoredNotes {
   }
 }
 
+/**
+ * They are sorted, so that a tabletop finds nothing to write when it merely opens a character.
+ * @param {[string, unknown][]} defaults @param {[string, number][]} versions
+ */
+export const savedNotes = (defaults, versions) => ({
+  defaults: Object.fromEntries(defaults.sort(([a], [b]) => Number(a > b) - Number(a < b))),
+  versions: Object.fromEntries(versions.sort()),
+});
+
 /** @param {unknown} value @returns {value is Data[]} */
 export const isListOfRows = (value) => Array.isArray(value) && value.every(isMapping);
 
@@ -279,16 +288,16 @@ export class Holder {
   /** The values that nobody has entered, and the version of each that is older than `version`. @param {number} version */
   _savedNotes(version) {
     const [{ entered, unused, versions }, touched] = [this._notes, this._touched];
-    const defaults = { ...unused };
+    const defaults = Object.entries(unused);
     for (const { name, keys, index, row } of this._schema.fields.values()) {
       const stored = row ? this._values.get(name).items : this._values.get(name);
       for (const [at, key] of keys.entries()) {
         if (entered.has(key) || touched.has(key) || (row && stored.length)) continue;
-        setOwn(defaults, key, index ? stored[index.rows[at]] : stored);
+        defaults.push([key, index ? stored[index.rows[at]] : stored]);
       }
     }
     const older = Object.entries(versions).filter(([key, since]) => since < version && !touched.has(key));
-    return { defaults, versions: Object.fromEntries(older) };
+    return savedNotes(defaults, older);
   }
 
   /** @returns {Data} */

@@ -1,6 +1,6 @@
 // Data that other rules saved, on its way to today's.
 
-import { Field, isListOfRows, NOTES_KEY, StoredNotes, schemaOf } from "./fields.js";
+import { Field, isListOfRows, NOTES_KEY, StoredNotes, savedNotes, schemaOf } from "./fields.js";
 import { mappingIn } from "./history.js";
 import { matchingOption } from "./options.js";
 import { getOwn, isMapping, refusalOf, setOwn } from "./values.js";
@@ -20,7 +20,7 @@ export const valueAt = (fields, path) => path.reduce(getOwn, fields);
 
 /** @param {Data} fields @param {Path} path @param {unknown} value */
 export function putAt(fields, [name, key], value) {
-  const entries = getOwn(fields, name);
+  const entries = key === undefined ? undefined : getOwn(fields, name);
   setOwn(fields, name, key === undefined ? value : { ...(isMapping(entries) ? entries : {}), [key]: value });
 }
 
@@ -51,11 +51,13 @@ export class OldData {
     const add = (path, value) => {
       const key = path.join(".");
       const [given, since] = [getOwn(defaults, key), getOwn(versions, key)];
-      const isDefault = (/** @type {unknown} */ other) => JSON.stringify(value) === JSON.stringify(other);
-      const entered = isNoted ? given === undefined || !isDefault(given) : !["", []].some(isDefault);
+      const isBlankList = Array.isArray(value) && !value.length;
+      const isDefault = isNoted
+        ? value === given || (isBlankList && Array.isArray(given))
+        : value === "" || isBlankList;
       const isList = !scope && path.length === 1 && isListOfRows(value);
       const rows = isList && value.map((row) => new OldData(row, version, history, `${undisplaced(key)}:`));
-      this.put(path, { value: rows || value, entered, version: Number.isInteger(since) ? since : version });
+      this.put(path, { value: rows || value, entered: !isDefault, version: Number.isInteger(since) ? since : version });
     };
     for (const [name, value] of Object.entries(data)) {
       if (name === NOTES_KEY) continue;
@@ -90,8 +92,8 @@ export class OldData {
   }
 
   /** @param {Path} path @param {Omit<StoredValue, "path">} stored */
-  put(path, stored) {
-    this.values.set(path[0], (this.values.get(path[0]) || new Map()).set(path[1], { ...stored, path }));
+  put(path, { value, entered, version }) {
+    this.values.set(path[0], (this.values.get(path[0]) || new Map()).set(path[1], { path, value, entered, version }));
   }
 
   /** @param {StoredValue} stored */
@@ -103,11 +105,15 @@ export class OldData {
 
   /** @param {string} name @returns {StoredValue[]} */
   under(name) {
-    return [...(this.values.get(name) || new Map()).values()];
+    const entries = this.values.get(name);
+    return entries ? Array.from(entries.values()) : [];
   }
 
   all() {
-    return [...this.values.keys()].flatMap((name) => this.under(name));
+    /** @type {StoredValue[]} */
+    const found = [];
+    for (const entries of this.values.values()) for (const stored of entries.values()) found.push(stored);
+    return found;
   }
 
   /** @param {string} name @returns {OldData[]} */
@@ -186,6 +192,7 @@ export class OldData {
   findPlaces() {
     const { fields, history, scope } = this;
     const placeless = this.all().filter(({ path }) => !this.hasPlace(path));
+    if (!placeless.length) return false;
     for (const stored of placeless) {
       const field = fields.get(undisplaced(stored.path[0]));
       const targets = history.otherNames(scope + stored.path.join(".")).map((name) => pathOf(name.slice(scope.length)));
@@ -201,7 +208,16 @@ export class OldData {
 
   /** An option may go back to a former id. A default that doesn't fit gives way to today's. */
   settle() {
-    const { fields, history } = this;
+    const { fields, history, scope } = this;
+    // An old name that is in use beside the new one means something else now.
+    const isInUse = (/** @type {string} */ name) =>
+      name.startsWith(scope) && this.hasPlace(pathOf(name.slice(scope.length)));
+    for (const [name, olds] of history.renames)
+      if (isInUse(name))
+        history.renames.set(
+          name,
+          olds.filter((old) => !isInUse(old)),
+        );
     for (const field of fields.values()) {
       for (const stored of this.under(field.name).filter(({ path }) => this.hasPlace(path))) {
         if (field.table && !field.canRead(stored.value)) {
@@ -213,7 +229,8 @@ export class OldData {
       if (!field.row) continue;
       for (const row of this.rowsAt(field.name)) {
         row.sortOut(schemaOf(field.row).fields);
-        for (const scope of [row.savedScope, `${field.name}:`]) Object.assign(row, { scope }).findPlaces();
+        for (const each of new Set([row.savedScope, `${field.name}:`]))
+          Object.assign(row, { scope: each }).findPlaces();
         row.settle();
       }
     }
@@ -230,7 +247,12 @@ export class OldData {
       if (entered || (hasPlace && !isLeftover)) putAt(data, path, rows.length ? rows : value);
       else setOwn(notes.unused, key, rows.length ? rows : value);
     }
-    return { ...data, [NOTES_KEY]: isLeftover ? { defaults: notes.unused, versions: notes.versions } : notes };
+    setOwn(
+      data,
+      NOTES_KEY,
+      isLeftover ? savedNotes(Object.entries(notes.unused), Object.entries(notes.versions)) : notes,
+    );
+    return data;
   }
 
   // ---- The steps
@@ -262,14 +284,14 @@ export class OldData {
   }
 
   /**
-   * A column of a list, or the entries of a field. Without a column, each row gives the fallback.
+   * A column of a list, or the entries of a field. Without a column, each row gives its place.
    * @param {Path} old @param {unknown} fallback @param {string | Table} kind @returns {unknown[]}
    */
   readAll(old, fallback, kind) {
     const [name, ...column] = this.located(old);
     const whole = this.at([name]);
     if (whole && Array.isArray(whole.value)) {
-      return this.rowsAt(name).map((row) => (column.length ? row.read(column, fallback, kind) : fallback));
+      return this.rowsAt(name).map((row, at) => (column.length ? row.read(column, fallback, kind) : at + 1));
     }
     return this.parts([name, ...column]).map(({ path }) => this.read(path, fallback, kind));
   }

@@ -150,9 +150,11 @@ class Holder:
     def _take(self, data: Mapping[str, Any], saved: bool) -> None:
         """Reads values, but checks no range. What can't be read is an error or, if saved, is set aside."""
         by_attribute = {} if saved else {field.attribute: field for field in self._FIELDS.values()}
+        if is_opening := isinstance(data.get(NOTES_KEY), StoredNotes):
+            vars(self)["_notes"] = data[NOTES_KEY]
+        touched: list[str] = []
         for name, value in data.items():
-            if isinstance(value, StoredNotes):  # they come last
-                vars(self).update(_notes=value, _touched=frozenset())
+            if value is self._notes:
                 continue
             field = self._FIELDS.get(name) or by_attribute.get(name)
             parts: list[tuple[Path, Any]]
@@ -164,11 +166,14 @@ class Holder:
                 try:
                     if not field:
                         raise RuleError(f"There is no field {name!r}.")
+                    touched += [".".join(path)] if path[1:] else field.keys
                     self._put(field, path, part, saved)
                 except RuleError:
                     if not saved:
                         raise
                     self._aside[path] = deepcopy(part)
+        if not is_opening:
+            self._touch(*touched)
 
     def _put(self, field: Field, path: Path, value: Any, saved: bool) -> None:
         if field.row:
@@ -189,7 +194,6 @@ class Holder:
         else:
             value = field.read(field.label, value, saved)
         vars(self)[field.attribute] = value
-        self._touch(*([".".join(path)] if path[1:] else field.keys))
         if not saved:
             self._aside.pop(path, None)
             self._aside.pop(path[:1], None)

@@ -158,6 +158,14 @@ class OldData:
 
     def settle(self) -> None:
         """An option may go back to a former id. A default that doesn't fit gives way to today's."""
+
+        def is_in_use(name: str) -> bool:
+            path = tuple(name.removeprefix(self.scope).split(".", 1))
+            return name.startswith(self.scope) and self.has_place(path)
+
+        renames = self.history.renames
+        for name in filter(is_in_use, renames):  # an old name that is in use too means something else now
+            renames[name] = [old for old in renames[name] if not is_in_use(old)]
         for path in list(filter(self.has_place, self.values)):
             field, stored = self.fields[path[0]], self.values[path]
             if field.table and not field.can_read(stored.value):
@@ -217,7 +225,7 @@ class OldData:
         """The value at `path`, which must be of the fallback's kind. As a text, a column is listed."""
         path = self.located(path)
         if path[1:] and self.rows_at(path[0]):
-            value = ", ".join(filter(None, self.read_all(path, "")))
+            value = ", ".join(str(text) for text in self.read_all(path, "") if text)
         elif path in self.values:
             value = self.values[path].value
         else:
@@ -226,11 +234,12 @@ class OldData:
         read: Item = Field("", "", kind).read("", value, saved=True)
         return read
 
-    def read_all(self, path: Path, fallback: Item) -> list[Item]:
-        """A column of a list, or the entries of a field. Without a column, each row gives the fallback."""
+    def read_all(self, path: Path, fallback: Item) -> Sequence[Item | int]:
+        """A column of a list, or the entries of a field. Without a column, each row gives its place."""
         path = self.located(path)
         if (path[0],) in self.values and isinstance(self.values[path[0],].value, list):
-            return [row.read(path[1:], fallback) if path[1:] else fallback for row in self.rows_at(path[0])]
+            rows = enumerate(self.rows_at(path[0]), 1)
+            return [row.read(path[1:], fallback) if path[1:] else place for place, row in rows]
         return [self.read(each, fallback) for each in self.parts(path)]
 
     def parts(self, path: Path) -> list[Path]:
