@@ -9,6 +9,7 @@ FILE_BYTES = 5_000_000
 USED_FILES = 200
 NESTING = 100  # levels within one declaration
 RULE_DEPTH = 50  # rules, values and rolls that stand on one another
+TABLE_DEPTH = 10  # levels of a random table that rolls on itself
 WORK = 2_000_000  # steps that one expression can take
 ROLL_STEPS = 2_000  # in one roll, with those that it builds on
 

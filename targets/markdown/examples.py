@@ -68,6 +68,8 @@ def _values(book: Book, turn: Turn, roll: Roll, trace: RollTrace) -> Iterator[tu
     for name, let in roll.lets.items():
         if let.origin and not (let.result or name in decided):
             continue
+        if book.game.rolls[let.origin or roll.name].table and not let.result:
+            continue  # the dice and the text tell it all
         value, local = book.build.engine.value(turn.made, roll, name), Local(let.type, name)
         if value == 0 and any(pool.bonus == name for pool in roll.lets.values()):
             continue

@@ -12,6 +12,7 @@ from rulec.model import (
     CharacterChange,
     FollowUp,
     Let,
+    RandomTable,
     Require,
     Roll,
     Say,
@@ -26,6 +27,7 @@ from rulec.words import Line
 from rulec.words.escaping import escaped
 from rulec.words.grammar import capital, listed
 from rulec.words.naming import field
+from rulec.words.random_tables import opening, row_cells
 
 from . import markup
 from .book import Book
@@ -146,9 +148,19 @@ def _follow_ups(book: Book, roll: Roll, level: int) -> Iterator[str]:
         yield from _follow_up(book, flow, follow_up)
 
 
+def _random_table(book: Book, label: str, table: RandomTable) -> Iterator[str]:
+    yield " ".join(map(str, opening(book.english, table)))
+    width = 3 if any(row.steps for row in table.rows) else 2
+    rows = ([cell or "—" for cell in row_cells(book.english, row)[:width]] for row in table.rows)
+    yield markup.table(["Roll", escaped(label), "What it does"][:width], rows)
+
+
 def roll(book: Book, roll: Roll, level: int) -> Iterator[str]:
     english = book.english
     with english.about(roll):
+        if roll.table:
+            yield from _random_table(book, roll.label, roll.table)
+            return
         asked = _by_owner(book, roll, (ask for ask in roll.inputs if not (roll.list and ask.name == ROW)))
         lines = [slot(book, ask) for ask in asked.pop("", ())]
         for where, asks in asked.items():

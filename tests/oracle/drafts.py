@@ -60,6 +60,18 @@ rule high(dice: pool, least) = dice where face >= least
 rule spare(n) { let all = (n)d3; let least = sum(lowest(all)); all where face > least or face == 3 }
 rule tally(dice: pool) = count(dice where face >= 3) - count(dice where face == 1)
 """
+TABLES = """
+table Find on d2 {
+  | 1 | nothing      |                          |
+  | 2 | {coins} gold | let coins = d2; gain coins xp |
+}
+
+table Omen on d3 limit 1 {
+  | 1 | {d2} of {Find} | lose 1 hp  |
+  | 2 | {hp}           | gain 1 debt |
+  | 3 | {Omen}, {Find} |            |
+}
+"""
 NUMBERS = ["level", "con", "armor", "poise", "score.might", "score.wits", "hp", "luck", "mana", "xp", "debt"]
 PART = re.compile("«([^«»]*)»")
 
@@ -82,6 +94,7 @@ class Writer:
 
     def __init__(self, rng, small):
         self.rng, self.small, self.serials, self.scope = rng, small, count(1), Scope()
+        self.has_tables = False
         self.inner = {}  # the rolls that others can build on, each with its scope
         self.stored = rng.sample(NUMBERS, 3)  # a few places get most of the traffic, so that lines collide
 
@@ -248,7 +261,7 @@ class Writer:
         place = self.pick(*["luck"] * 3, "mana", "mana", self.place)
         amount = self.pick("1", "1", "1", "2", self.one(scope.sure_numbers))
         if self.chance(0.25):
-            place = self.pick("debt", "hp", "poise", self.place)
+            place = self.pick("debt", "debt", "xp", "poise", self.place)
             return f"mark {amount} {place}{self.when(self.flag if thrown else self.sure_flag, 0.25)}"
         return f"spend {amount} {place}{self.when(self.flag if thrown else self.sure_flag, 0.25)}"
 
@@ -469,6 +482,11 @@ class Writer:
             lines += [self.let_pool(), *([self.result()] if self.chance(0.6) else [])]
         lines += [self.build_on(base) for base in bases if base in self.inner]
         lines += [self.let_pool() for _ in range(self.rng.randint(0, 1 if self.small or bases else 2))]
+        if self.chance(0.08):
+            met, table = self.fresh("met"), "Find" if self.small else "Omen"
+            lines += [f"let {met} = {table}(){self.when(self.flag)}", f'say "{{{met}.text}}"']
+            scope.numbers.append(f"{met}.total")
+            self.has_tables = True
         if not self.small and self.chance(0.08):
             lines.append(f"result {(signs := self.fresh('signs'))} = 2d(Sign)")
             scope.symbols.append(signs)
@@ -505,6 +523,8 @@ class Writer:
         if self.chance(0.25):
             rolls.append('require armor + level <= 4 else "Because of {armor} and {level}."')
         rolls += self.action("act")
+        if self.has_tables:
+            rolls.append(TABLES)
         return CHARACTER % "".join(f"  {line}\n" for line in of_rows) + "\n" + "\n".join(rolls) + "\n"
 
 

@@ -137,7 +137,7 @@ def _game(context: Context, declarations: list[Declaration[Node]], source: Sourc
             context.unfinished.pop()()
     if has_errors(context.diagnostics):
         return None
-    if any(type(node) in (ast.System, ast.Roll) for node in nodes):
+    if any(type(node) in (ast.System, ast.Roll, ast.RandomTable) for node in nodes):
         lints.warn_of_unused(context, source)
     header, laid_out = complete(context, sheets, chapters, lists, rolls)
     lints.check_buttons(context, laid_out, rolls)

@@ -23,6 +23,7 @@ _TITLED = (
 )
 
 
+_Rows = ast.Table | ast.RandomTable
 _Titled = ast.Chapter | ast.Example | ast.Odds | ast.Sheet
 
 
@@ -205,7 +206,7 @@ Member = tuple[Node | Word, ast.Prose | None]
 
 
 def _members(node: ast.Part) -> list[Member]:
-    if isinstance(node, ast.Table):
+    if isinstance(node, _Rows):
         return [(row, None) for row in node.rows]
     if not isinstance(node, ast.Roll | ast.List):
         fail(node.name, f"a {node.noun} has no parts to alter", f"Write `replace {node.noun} {node.name} …`.")
@@ -214,7 +215,7 @@ def _members(node: ast.Part) -> list[Member]:
 
 def _with_members(node: ast.Part, members: list[Member]) -> ast.Part:
     flat: Any = tuple(part for member, prose in members for part in (prose, member) if part)
-    if isinstance(node, ast.Table):
+    if isinstance(node, _Rows):
         return replace(node, rows=flat)
     if isinstance(node, ast.List):
         return replace(node, members=flat)
@@ -280,7 +281,7 @@ def _check_spelling(
 
 def _changed(context: Context, node: ast.Part, parts: Sequence[Node | Word]) -> ast.Part:
     """A part takes the place of the one with its name. A new one goes before the next that does, or last."""
-    is_table = isinstance(node, ast.Table)
+    is_table = isinstance(node, _Rows)
     for part in parts:
         if isinstance(part, Word) != is_table:
             hint = "A table is changed by its rows, and a roll or a list by its lines."
@@ -293,7 +294,7 @@ def _changed(context: Context, node: ast.Part, parts: Sequence[Node | Word]) -> 
         if isinstance(node, ast.List) and not isinstance(member, ast.Member):
             context.report(member, "this can't be part of a list", "Put it in a roll.")
             continue
-        if isinstance(node, ast.Roll) and not isinstance(member, ast.Step):
+        if isinstance(node, ast.Roll) and not (is_table or isinstance(member, ast.Step)):
             context.report(member, "this can't be part of a roll", "Put it outside.")
             continue
         at = next((at for at, (old, _) in enumerate(members) if _key(old) == _key(member)), None)
@@ -301,9 +302,10 @@ def _changed(context: Context, node: ast.Part, parts: Sequence[Node | Word]) -> 
             _check_spelling(context, member, [old for old, _ in _members(node)], parts)
             waiting.append((member, prose))
             continue
-        if isinstance(member, Word) and at == 0 and cells(member) != cells(cast(Word, members[0][0])):
+        is_header = isinstance(node, ast.Table) and at == 0
+        if isinstance(member, Word) and is_header and cells(member) != cells(cast(Word, members[0][0])):
             fail(member, "`change` keeps a table's columns", f"Write `replace table {node.name} {{ … }}`.")
-        for use, definition in zip(_names(member, at == 0), _names(members[at][0], at == 0), strict=True):
+        for use, definition in zip(_names(member, is_header), _names(members[at][0], is_header), strict=True):
             context.refer(use, definition.span)
         early, waiting = ([], waiting) if is_table else (waiting, [])
         members[at : at + 1] = [*early, (member, prose or members[at][1])]

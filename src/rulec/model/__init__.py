@@ -65,8 +65,20 @@ from .layout import (
     Sheet as Sheet,
     Show as Show,
 )
-from .operations import PICKING as PICKING, POOL_FUNCTIONS as POOL_FUNCTIONS, THROWING as THROWING, Op as Op
-from .rolls import FollowUp as FollowUp, Roll as Roll
+from .operations import (
+    DIGIT_DICE as DIGIT_DICE,
+    PICKING as PICKING,
+    POOL_FUNCTIONS as POOL_FUNCTIONS,
+    THROWING as THROWING,
+    Op as Op,
+)
+from .rolls import (
+    FollowUp as FollowUp,
+    RandomRow as RandomRow,
+    RandomTable as RandomTable,
+    Roll as Roll,
+    TableLink as TableLink,
+)
 from .steps import (
     AddDice as AddDice,
     AddRow as AddRow,

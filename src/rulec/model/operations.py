@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal, TypeAlias
 
 from .types import Collection, Die, Group, Number, Type, maybe_empty
@@ -121,3 +122,10 @@ POOL_FUNCTIONS: dict[str, PoolFunction] = {
 PICKING = frozenset(
     {"nth", "take", "without", "checked", *(name for name, f in POOL_FUNCTIONS.items() if f.picks)}
 )
+
+# The faces of the dice that are read as digits, by what follows their `d`.
+DIGIT_DICE = {
+    top * length: tuple(int("".join(digits)) for digits in product("12345678"[: int(top)], repeat=length))
+    for top in "468"
+    for length in (2, 3)
+}

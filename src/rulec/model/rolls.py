@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 from .character import Named, Slot
 from .expressions import Expr
@@ -24,6 +25,30 @@ class FollowUp(Named):
 
 
 @dataclass(frozen=True)
+class TableLink:
+    """In a text: a roll on a random table, or any row of a plain one."""
+
+    kind: Literal["roll", "table"]
+    name: str
+
+
+@dataclass(frozen=True)
+class RandomRow:
+    numbers: tuple[tuple[int | None, int | None], ...]
+    text: tuple[str | Expr | TableLink, ...]
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class RandomTable:
+    """`limit` is how many levels deep it can lead back to itself. It is 0 if it never does."""
+
+    dice: Expr
+    rows: tuple[RandomRow, ...]
+    limit: int
+
+
+@dataclass(frozen=True)
 class Roll(Named):
     """`steps` and `own_follow_ups` are as written, with the inputs first: for a `list`, its row.
 
@@ -35,6 +60,7 @@ class Roll(Named):
     own_follow_ups: tuple[FollowUp, ...] = ()
     list: str | None = None
     hidden: bool = False  # other rolls build on it; it gets no button unless the sheet places one
+    table: RandomTable | None = None  # if it is written as one; `steps` then do what the table says
 
     @cached_property
     def uses(self) -> tuple[Use, ...]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..model import Ask, Band, Game, Let, Note, Prose, Require, Roll, Rule, Table, TableRow
 from ..words import English
 from ..words.grammar import between
+from ..words.random_tables import opening, row_cells
 from .stored import Outcome
 
 _CHARACTER = "The character"
@@ -37,6 +38,9 @@ def roll_title(game: Game, roll: Roll) -> str:
 
 def _roll_lines(english: English, roll: Roll) -> _Told:
     with english.about(roll):
+        if table := roll.table:
+            rows = ["{}: “{}” {}".format(*row_cells(english, row)).strip() for row in table.rows]
+            return _Told("Tables", roll.label, (*map(str, opening(english, table)), *rows))
         told = [(step, str(english.step(step))) for step in roll.steps]
         lines = [line for _, line in told]
         order = [line for step, line in told if not isinstance(step, Ask | Let | Require)]

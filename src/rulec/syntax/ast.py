@@ -263,6 +263,18 @@ class Roll(Named):
 class Action(Roll): ...
 
 
+class RandomTable(Roll):
+    """A roll with rows in place of parameters and steps."""
+
+    dice: Expression
+    limit: Limit | None
+    rows: tuple[Word, ...]
+
+    @property
+    def noun(self) -> str:
+        return "table"
+
+
 class Ask(Slot): ...
 
 
@@ -515,6 +527,10 @@ class File(Node):
 class Line(Node):
     lets: tuple[Let, ...]
     value: Expression
+
+
+class Cell(Node):
+    steps: tuple[Step, ...]
 
 
 class Fragment(Node):

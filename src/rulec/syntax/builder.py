@@ -83,6 +83,8 @@ def _maker(rule: str) -> tuple[_Maker, int]:
         return lambda parts, sign, span: replace(parts[0], span=span), 0
     if rule == "up_to":
         return lambda parts, sign, span: ast.Range(None, parts[0], span=span), 1
+    if rule == "random_table":
+        return _random_table, 1
     if not (kind := getattr(ast, rule.title().replace("_", ""), None)):
         return lambda parts, sign, span: tuple(parts), int(rule == "arguments")
     if issubclass(kind, ast.Requirement):
@@ -95,6 +97,11 @@ def _requirement(kind: type[ast.Requirement], parts: list[Any], sign: Word, span
     condition, *rest = parts
     when: Any = next((part for part in rest if isinstance(part, Node)), None)
     return kind(condition, when, next((part for part in rest if isinstance(part, Word)), None), span=span)
+
+
+def _random_table(parts: list[Any], sign: Word, span: Span) -> Node:
+    name, label, dice, limit, style, *rows = parts
+    return ast.RandomTable(name, (), label, style, (), dice, limit, tuple(rows), span=span)
 
 
 def _node_maker(kind: type[Node]) -> _Maker:

@@ -38,10 +38,16 @@ def cells(row: Word) -> list[Word]:
     return [cell_at(Span(source, start + match.start(1), start + match.end(1))) for match in matches]
 
 
+def is_quoted(cell: Word) -> bool:
+    return len(cell) > 1 and cell[0] in '"“' and cell[-1] in '"”'
+
+
 def pieces(text: Word) -> list[str | Span]:
-    """A text or a block of prose: its words, and the span inside each `{…}`."""
+    """A text, a cell or a block of prose: its words, and the span inside each `{…}`."""
     raw, prose = text.span.text, text.type == "PROSE"
     quotes = 3 if raw.startswith('"""') else 1
+    if text.type == "CELL" and not is_quoted(text):
+        quotes = 0
     at, end = (raw.index(">") + 1, len(raw.rstrip())) if prose else (quotes, len(raw) - quotes)
     at += prose and raw[at : at + 1].isspace() and raw[at] != "\n"
     found: list[str | Span] = []

@@ -29,7 +29,7 @@ def formatted(path: str, text: str) -> str:
     before = gaps(lines, nodes, starts)
     spelled = {word.span.start: word.span.text for line in lines for word in line}
     for node in nodes:
-        if isinstance(node, ast.Table | ast.Change):
+        if isinstance(node, ast.Table | ast.RandomTable | ast.Change):
             spelled |= _aligned_rows([part for part in _statements(node) if isinstance(part, Word)])
     _align_bands(nodes, lines, before)
     written = "".join(
@@ -46,7 +46,7 @@ def line_ending(text: str) -> str:
 
 def _statements(node: Node) -> Sequence[Node | Word]:
     match node:
-        case ast.Table():
+        case ast.Table() | ast.RandomTable():
             return node.rows
         case ast.Change():
             return node.parts

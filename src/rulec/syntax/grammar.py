@@ -15,7 +15,13 @@ from ..cache import cache_folder
 from . import ast
 from .builder import Builder
 
-STARTS = {ast.File: "file", ast.Line: "line", ast.Fragment: "fragment", ast.Policy: "choice"}
+STARTS = {
+    ast.File: "file",
+    ast.Line: "line",
+    ast.Fragment: "fragment",
+    ast.Policy: "choice",
+    ast.Cell: "cell",
+}
 
 
 @cache

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..model import Apply, Collection, Column, Constant, Expr, Option
+from ..model import DIGIT_DICE, Apply, Collection, Column, Constant, Expr, Option
 from .grammar import listed, spelled, times
 from .shapes import bare, fixed, op_of
 from .teller import LOOSE, NAME, OPEN, Phrase, Teller
@@ -21,6 +21,8 @@ def _markings(teller: Teller, values: Sequence[Expr]) -> str:
 def _kind(teller: Teller, faces: Expr) -> tuple[str, str]:
     """What one such die is called, and what several are if a number can count them."""
     match faces := bare(faces):
+        case Constant(Collection(), tuple(plain)) if plain in DIGIT_DICE.values():
+            return f"a d{plain[-1]}", f"d{plain[-1]}s"
         case Constant(Collection(item), tuple(plain)):
             return _kind(teller, Apply(faces.type, "list", tuple(Constant(item, value) for value in plain)))
         case Apply(_, "list", values):

@@ -22,6 +22,7 @@ _MENTIONS: dict[type[Node], Literal["table", "field", "list", "rule", "roll"]] =
     ast.Threshold: "rule",
     ast.Roll: "roll",
     ast.Action: "roll",
+    ast.RandomTable: "roll",
 }
 
 

@@ -25,7 +25,7 @@ from ...model import (
     zero_value,
 )
 from ...syntax import Node, Word, ast
-from ...syntax.cells import cells, plain_text
+from ...syntax.cells import cells, is_quoted, plain_text
 from ...syntax.notation import is_plain_dice
 from ...syntax.scanner import scan
 from ...syntax.tree import word
@@ -50,7 +50,7 @@ _DASHED = re.compile(r"([0-9]+)-([0-9]+)")
 _RESERVED = ("true", "false", "if", "not")
 
 
-def _squeezed(cell: str) -> str:
+def squeeze(cell: str) -> str:
     return re.sub(r"\s*(,|\.\.|-)\s*", r"\1", re.sub("[−–—‑]", "-", cell).replace("…", ".."))
 
 
@@ -65,8 +65,7 @@ def _names(cell: Word) -> list[Word] | None:
 def _text(cell: Word) -> str:
     if _DOUBLED_QUOTES.fullmatch(cell) and cell.count('"""') != 2:
         return cell[1:-1].replace('""', '"').replace("\\|", "|")
-    quoted = len(cell) > 1 and cell[0] in '"“' and cell[-1] in '"”'
-    return plain_text(cell) if quoted else cell.replace("\\|", "|")
+    return plain_text(cell) if is_quoted(cell) else cell.replace("\\|", "|")
 
 
 def _lines(node: ast.Table) -> list[list[Word]]:
@@ -91,6 +90,9 @@ def declare_rows(context: Context, declaration: Declaration[ast.Table]) -> None:
                 if id != str(place):
                     hint = "Number the rows 1, 2, 3 and so on. For other numbers, write a `threshold`."
                     fail(id, f"this is row {place} of its table, so it can't be numbered {id}", hint)
+            elif _DASHED.fullmatch(squeeze(id)):
+                hint = f"For a random table, say what it is rolled on: `table {name} on d6 {{`."
+                fail(id, f"`{id}` can't be the id of a row", hint)
             elif not re.fullmatch(r"d\d+", id) and (
                 id in _RESERVED
                 or [w.type for w in scan(id.span.source, id.span.start, id.span.end)] != ["NAME"]
@@ -197,7 +199,7 @@ def _column(context: Context, name: Word, given: Word | None, below: list[Word])
 def _guess(context: Context, column: Word, filled: list[Word]) -> str:
     if not filled or any(cell[0] in '"“' for cell in filled):
         return "text"
-    squeezed = [_squeezed(cell) for cell in filled]
+    squeezed = [squeeze(cell) for cell in filled]
     for kind, form in _FORMS.items():
         if all(form.fullmatch(cell) for cell in squeezed):
             return kind
@@ -228,7 +230,7 @@ def _guess(context: Context, column: Word, filled: list[Word]) -> str:
 
 
 def _cell(kind: str, cell: Word) -> Plain:
-    squeezed = _squeezed(cell)
+    squeezed = squeeze(cell)
     if not cell:
         blanks: dict[str, Plain] = {"number": 0, "flag": False, "dice": "0d6", "range": ()}
         return blanks[kind]

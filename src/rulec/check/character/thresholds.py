@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from ... import limits
 from ...model import (
+    DIGIT_DICE,
     RANGE,
     TEXT,
     Apply,
@@ -24,7 +25,7 @@ from ...syntax import Node, ast
 from ..context import Context, Declaration, MistakeError, Scope, fail
 from ..expressions.arithmetic import bounds, number, test, text
 from ..expressions.coercion import any_of, condition, first_match, fit, known, mismatch, unify, whole
-from ..expressions.dice import DIGIT_DICE, forbid_minus
+from ..expressions.dice import forbid_minus
 from ..expressions.texts import doc, template
 from ..words import describe, in_words, label_of, number_in_words, range_in_words
 from .fields import read_kind
@@ -132,7 +133,7 @@ def _check_bands(context: Context, subject: str, bands: list[Band], nodes: Seque
         fail(nodes[-1], "it may be that none of these conditions holds", "End with a band `else: …`.")
 
 
-def _test(band: Band, subject: Expr) -> Expr:
+def band_test(band: Band, subject: Expr) -> Expr:
     tests = []
     for low, high in band.numbers:
         if low is not None and high is not None and low < high:
@@ -174,7 +175,7 @@ def build_threshold(context: Context, declaration: Declaration[ast.Threshold]) -
     if isinstance(nodes[-1].head, ast.When):  # the other bands cover every case, so it would never be tried
         hint = "Move it above the numbers."
         fail(nodes[-1], "the first band that fits is taken, so this one never is", hint)
-    tests = [_test(band, subject) for band in tested]
+    tests = [band_test(band, subject) for band in tested]
     body = first_match([(t, band.value) for t, band in zip(tests, tested, strict=True)], last.value, type)
     prose = doc(declaration.prose)
     context.define("threshold", name, type=type, doc=prose)

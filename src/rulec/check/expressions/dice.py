@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import replace
-from itertools import product
 
 from ... import limits
 from ...model import (
     DICE,
+    DIGIT_DICE,
     Apply,
     Collection,
     Constant,
@@ -31,12 +31,6 @@ from .coercion import ANY_FACE, as_collection, as_pool, as_range, as_whole, fit,
 from .collections import concatenated, flattened
 from .names import THROW_FIRST, column, column_names, is_die_size, option_of
 
-# The faces of the dice that are read as digits, by what follows their `d`.
-DIGIT_DICE = {
-    top * length: tuple(int("".join(digits)) for digits in product("12345678"[: int(top)], repeat=length))
-    for top in "468"
-    for length in (2, 3)
-}
 _FUDGE = Constant(Collection(Number(-1, 1), 3, 3), (-1, 0, 1))
 _MOST_TERMS = 33
 _TERM = r"(?:[0-9]{0,18}[dD](?:[0-9]{1,18}|\([0-9]{1,9}\))|[0-9]{1,9}D?)"

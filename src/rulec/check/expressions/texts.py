@@ -12,16 +12,20 @@ from .arithmetic import text
 from .coercion import shown
 
 
-def _live(span: Span, scope: Scope) -> Expr:
+def fragment(span: Span, context: Context) -> ast.Expression | None:
+    """What stands in a `{…}`. None if it can't be read."""
     # The texts of a roll are read again for each roll that builds on it.
-    fragments = scope.context.fragments
+    fragments = context.fragments
     parsed = fragments.get(span) or fragments.setdefault(span, parse_as(ast.Fragment, span.source, span))
     for mistake in parsed.diagnostics:
         hint = "`{…}` holds a value to show. For a plain brace, write `\\{`."
-        scope.context.diagnostics.append(mistake if parsed.tree else replace(mistake, hint=hint))
+        context.diagnostics.append(mistake if parsed.tree else replace(mistake, hint=hint))
+    return parsed.tree.value if parsed.tree else None
+
+
+def _live(span: Span, scope: Scope) -> Expr:
     with scope.context.attempt():
-        if parsed.tree:
-            node = parsed.tree.value
+        if node := fragment(span, scope.context):
             return shown(scope.context, scope.check(node, TEXT if scope.stored else None), node)
     return text("")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ... import limits
-from ...model import Collection, Die, Number, Type, is_pool, is_selection
+from ...model import Collection, Die, Number, Type, all_steps, is_pool, is_selection
 from ...syntax import Node, Word, ast
 from ..context import Context
 from ..expressions.arithmetic import hull
@@ -20,6 +20,9 @@ def called(node: Node) -> Word | None:
 def size(context: Context, name: str) -> int:
     """The steps that a roll has, with those of the rolls that it builds on."""
     node = context.node_of(name)
+    if isinstance(node, ast.RandomTable) and name not in context.building:
+        with context.attempt():
+            return len([*all_steps(context.built(name).inlined)])
     if name not in context.roll_sizes and isinstance(node, ast.Roll):
         context.roll_sizes[name] = 0  # a circle is reported where it is found
         calls = [called(step.value if isinstance(step, ast.Let) else step) for step in node.steps]

@@ -59,6 +59,7 @@ from ..words import label_of
 from .follow_ups import read_follow_up
 from .laws import check_laws
 from .outlook import Outlook, called, size
+from .random_tables import TABLE_NAMES, with_rows
 from .steps import Locals, read_step
 
 
@@ -66,7 +67,8 @@ def build_roll(context: Context, declaration: Declaration[ast.Roll]) -> Roll:
     name = declaration.name
     if size(context, str(name)) > limits.ROLL_STEPS:
         fail(name, f"this roll has more than {limits.ROLL_STEPS:,} steps", "Build on fewer rolls.")
-    context.define(declaration.node.noun, name, declaration.list or "", doc=doc(declaration.prose))
+    kind = "action" if isinstance(declaration.node, ast.Action) else "roll"
+    context.define(kind, name, declaration.list or "", doc=doc(declaration.prose))
     reader = _Reader(context, declaration)
     roll = reader.roll()
     context.roll_scopes[name] = replace(reader.scope, taken=None)
@@ -147,7 +149,14 @@ class _Reader:
         guard = guard_for(every, [each.when for each in later if each.when], context.tables)
         guarded = tuple(replace(each, steps=tuple(map(guard.step, each.steps))) for each in later)
         steps = tuple(map(guard.step, self.steps))
-        return Roll(*about, isinstance(node, ast.Action), steps, guarded, rows, hidden)
+        roll = Roll(*about, isinstance(node, ast.Action), steps, guarded, rows, hidden)
+        if isinstance(node, ast.RandomTable):
+            roll = with_rows(roll, node, self.scope)
+            for name in TABLE_NAMES:
+                is_taken = isinstance(context.node_of(name), ast.Field | ast.Value | ast.List)
+                if not is_taken or (self.call and self.call.named):  # the character's own name wins
+                    self.scope = self.scope.bind(name, Local(roll.lets[name].type, name))
+        return roll
 
     def _line(self, node: ast.Parameter | ast.Step, prose: str) -> None:
         match node:
