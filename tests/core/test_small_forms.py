@@ -3,8 +3,10 @@
 from fractions import Fraction
 
 import pytest
-from support import build, errors
+from support import PLUGINS, build, errors
 
+from rulec.editor.odds import HoverBudget, odds_at
+from rulec.editor.project import Project
 from rulec.probability import Calculator
 from rulec.syntax.formatter import formatted
 
@@ -152,3 +154,15 @@ def test_odds():
 def test_format():
     tidy = "rule f(n) {\n  let m = n\n  m + 1\n}\n\naction a {\n  repeat 2 {\n    mark 1 stress\n  }\n}\n"
     assert formatted("game.rules", tidy.replace("  ", "")) == tidy
+
+
+def test_hovering_over_a_let(tmp_path):
+    text = """rule f { let die = d4; die * 2 }
+    roll r { result t = f; when t > 0 { let n = d2 + 0 }; when t > 0 { let n = d5 + 0 } }"""
+    project = Project(PLUGINS, {(path := str(tmp_path.resolve() / "game.rules")): text})
+
+    def odds(at):
+        return odds_at(project, project.analysis(path), text.index(at), HoverBudget(lambda: None))
+
+    assert odds("die * 2") is None
+    assert "50.0%" in odds("n = d2")[1] and "20.0%" in odds("n = d5")[1]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from ..check import Analysis, analyse_line
+from ..check import Analysis, Symbol, analyse_line
 from ..check.context import unique
 from ..diagnostics import RulesError, Span
 from ..engine import Engine, RuleError
@@ -57,7 +57,8 @@ def odds_at(project: Project, analysis: Analysis, offset: int, budget: Budget) -
         if symbol and symbol.kind == "roll":
             text = _of_roll(engine(), symbol.name, None, around, budget)
         elif symbol and symbol.kind in _LETS and within in (None, symbol.owner):
-            text = _of_roll(engine(), symbol.owner, symbol.name, around, budget)
+            if roll := engine().game.rolls.get(symbol.owner):  # or else it is a rule's
+                text = _of_roll(engine(), roll.name, _local(roll, symbol), around, budget)
         elif isinstance(around[-1], _EXPRESSIONS) or (symbol and symbol.kind in _LETS):
             # A roll that builds on another may throw other dice under that roll's names.
             text = _of_expression(project, analysis, around, budget)
@@ -66,6 +67,15 @@ def odds_at(project: Project, analysis: Analysis, offset: int, budget: Budget) -
     except RulesError:  # the diagnostics tell what is wrong
         return None
     return (span, text) if text else None
+
+
+def _local(roll: Roll, symbol: Symbol) -> str:
+    """The lets of two blocks may be written with one name."""
+    source, at, _ = symbol.span
+    for name, let in roll.lets.items():
+        if let.span and let.span.source is source and let.span.start <= at < let.span.end:
+            return name
+    return symbol.name
 
 
 def _of_roll(engine: Engine, name: str, of: str | None, around: list[Node], budget: Budget) -> str:
