@@ -5,7 +5,8 @@ import random
 import pytest
 from support import build
 
-from rulec.revisions.stored import left_behind, stored_names
+from rulec.revisions.stored import left_behind
+from rulec.revisions.trials import stored_names
 
 
 def opened(text, fields, version=1):
@@ -123,4 +124,4 @@ def test_random_chains_of_renames_lose_nothing(seed):
             stepwise = later.engine.character(saved=stepwise).to_dict()
             skipping = later.engine.character(saved={"version": number, "fields": fields}).to_dict()
             assert stepwise["fields"] == skipping["fields"] == expected
-            assert left_behind(stored_names(earlier.game), later.game) == []
+            assert left_behind(stored_names(earlier.game), later.engine) == []

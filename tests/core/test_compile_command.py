@@ -103,17 +103,19 @@ def test_a_vanished_name_is_reported_with_the_line_that_carries_it(rules, since,
     edit(rules, *edits)
     warning = rulec("compile --target python").stderr
     assert "would be left behind" in warning and f"add this line: {line}\n" in warning
-    with rules.open("a", encoding="utf-8") as file:
-        file.write(f"{line}\n")
-    assert "warning" not in rulec("compile --target python").stderr
+    commit_all()
+    assert rulec("compile --target python").stderr == warning
+    text, given_up = rules.read_text(encoding="utf-8"), warning.partition("add: ")[2].partition("\n")[0]
+    for mending in (given_up, line):
+        rules.write_text(f"{text}{mending}\n", encoding="utf-8")
+        assert "warning" not in rulec("compile --target python").stderr
 
 
-def test_a_new_title_is_reported_too(rules):
-    rulec("compile --target python")
-    edit(rules, ('"Heist"', '"Caper"'))
-    assert "warning" not in rulec("compile --target python").stderr  # it is still the file's name
-    edit(rules, ('"Caper"', '"Job"'))
-    assert 'was "Caper"' in rulec("compile --target python").stderr
+def test_a_new_title_is_reported_only_if_characters_would_not_open(rules):
+    text = 'system "%s" { id: "%s" }\nfield coins: 0..9'
+    for title, id, is_warned in (("Heist", "a", False), ("Caper", "a", False), ("Job", "b", True)):
+        rules.write_text(text % (title, id), encoding="utf-8")
+        assert ('was "Caper"' in rulec("compile --target python").stderr) == is_warned
 
 
 def test_watching_follows_used_files_and_survives_mistakes_and_renames(rules, folder, tmp_path):

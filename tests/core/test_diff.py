@@ -2,7 +2,7 @@ import re
 from fractions import Fraction
 
 import pytest
-from commands import commit_all, rulec
+from commands import commit_all, contents, rulec
 from support import revised, source
 
 SURD = source("surd")
@@ -51,12 +51,13 @@ def test_stored_characters(diff):
         "x | z\nd.z was y\nfield g: 0..18 was e + f\nfield h: flag"
     )
     assert [line.strip() for line in diff(old, new).partition("Stored characters\n")[2].splitlines()] == [
+        "A character whose A no longer fits is locked until it is mended. "
+        "For example: A must be from 0 to 5, not 6.",
         "B is carried over to Bee.",
         "C has no place any more. What is stored is kept, and shown as a leftover.",
         "D: Y is carried over to D: Z.",
-        "E goes into working out G.",
-        "F goes into working out G.",
-        "A may have a narrower range. A value outside it is kept, and has to be mended before the next roll.",
+        "E goes into working out G, and is kept as a leftover.",
+        "F goes into working out G, and is kept as a leftover.",
         "New, and starting at the default: H.",
     ]
 
@@ -117,4 +118,73 @@ def test_two_rows_that_take_one_name_need_a_formula(diff):
     told = diff(
         rules.format("| melee |\n| gun |\n"), rules.format("| combat |\n") + "T.combat was melee or gun"
     )
-    assert "Skill (Melee) is carried over to Skill (Combat)" in told and "Skill (Gun) has no place" in told
+    assert "Skill (Melee) is carried over to Skill (Combat)" in told and re.search(
+        r"Skill \(Gun\) .* leftover", told
+    )
+
+
+def test_rules_that_read_alike_are_shown_as_written(diff, monkeypatch):
+    monkeypatch.setattr("rulec.words.English.step", lambda *_: "Do it.")
+    rules = 'system "G"\nfield a: 0..5\nroll test {\n result x = %s\n result y = d6 }'
+    told = diff(rules % "-max(a, 2)", rules % "max(a, -2)")
+    assert "Was written: result x = -max(a, 2)\n      Now written: result x = max(a, -2)\n" in told
+
+
+@pytest.mark.parametrize(
+    ("bonus", "situation"),
+    [
+        ("if aimed then %s else 0", "Aimed: yes"),
+        ("if level == 17 then %s else 0", "Level: 17"),
+        ("if aimed and level > 18 and mood == sad then %s else 0", "Mood: Sad"),
+        ("if any(gear where heavy) then %s else 0", "Heavy: yes"),
+        ("if pushed == 3 then %s else 0", "then Push; Effort: 3"),
+    ],
+)
+def test_a_shift_is_found_wherever_the_change_hides(diff, bonus, situation):
+    rules = f"""system "G"
+        field level: 0..20
+        field mood: calm | sad
+        list gear {{ heavy: flag }}
+        roll test {{
+          ask aimed: flag
+          let pushed = 0
+          result hit = d6 + ({bonus}) > 4
+          then push {{ ask effort: 0..3; set pushed = effort }}
+        }}"""
+    odds = diff(rules % 1, rules % 2).partition("\nOdds\n")[2]
+    assert situation in odds and "Hit, yes: 50.00% (1/2) → 66.67% (2/3)" in odds
+
+
+def test_it_claims_no_more_than_it_compared(diff):
+    rules = (
+        'system "G"\nresource hp: 0..9\nroll a { result hit = d6 > 3; lose %s hp }\naction b { gain %s hp }'
+    )
+    told = diff(rules % (1, 1), rules % (2, 2))
+    assert "A: no shift in Hit was found in the" in told and "B is affected, but has no odds" in told
+
+
+def test_a_small_chance_is_not_rounded_to_nothing(diff):
+    told = diff(*(f'system "G"\nroll r {{ result top = sum({n}d6) == {6 * n} }}' for n in (7, 8)))
+    assert f"<0.01% (1/{6**7}) → <0.01% (1/{6**8}), down by less than 0.01 points" in told
+
+
+def test_a_revision_is_tried_on_saved_characters(diff, folder):
+    old = 'system "G"\nfield hp: 0..9\nfield coins: 0..9\nfield motto: text\nvalue guard = hp + 1'
+    new = 'system "G"\nfield hp: 0..5\nfield gold: 0..90 was coins * 10\nvalue guard = hp + 2'
+    (folder / "party").mkdir()
+    (folder / "party/ann.json").write_text('{"fields": {"hp": 8, "coins": 4, "motto": "Onward"}}')
+    (folder / "bo.json").write_text('{"system": "other", "fields": {}}')
+    files = contents(folder)
+    told = diff(old, new, "--characters party bo.json").partition("Your characters\n")[2]
+    for line in (
+        "Gold: 40",
+        "Guard: 9 → 10",
+        'Leftover: motto = "Onward"',
+        "Locked: ",
+        "bo.json\n      It won't open",
+    ):
+        assert line in told
+    assert files.items() <= contents(folder).items()
+    (folder / "party/bad.json").write_text("{")
+    result = rulec("diff --characters party old.rules new.rules", 1)
+    assert "Gold: 40" in result.stdout and "bad.json:1:2" in result.stderr

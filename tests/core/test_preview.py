@@ -1,3 +1,4 @@
+import json
 import re
 from http.client import HTTPConnection
 from urllib.request import urlopen
@@ -134,7 +135,7 @@ def test_warnings_stand_on_the_page_until_they_are_mended(session):
     assert "`spare`" in until(session.tab.locator("#rulec-warnings").inner_text)
     session.save((unused, ""))
     session.tab.wait_for_timeout(300)
-    assert not session.tab.locator("#rulec-warnings").is_visible()
+    assert "`spare`" not in session.tab.locator("body").inner_text()
 
 
 def test_the_rulebook_follows_its_pictures_and_keeps_its_place(session, folder):
@@ -211,3 +212,27 @@ def test_text_typed_before_a_close_follows_a_rename_made_meanwhile(session):
     until(lambda: b"attr_past" in urlopen(session.address).read())
     session.open()
     assert session.field("past").input_value() == "Born at sea"
+
+
+def test_a_vanished_name_stays_on_the_page_over_saves_and_restarts(folder, tmp_path):
+    path, log = folder / "game.rules", tmp_path / "log"
+
+    def shown_after(text):
+        builds = log.read_text().count("showing version")
+        path.write_text(f'system "Game"\n{text}')
+        until(lambda: log.read_text().count("showing version") > builds)
+        return warnings()
+
+    def warnings():
+        port = int(until(lambda: re.search(rb"http://127\.0\.0\.1:(\d+)/", log.read_bytes()))[1])
+        return "".join(json.loads(get(port, "/state.json")[1])["warnings"])
+
+    path.write_text('system "Game"\nfield coins: 0..9')
+    with running("preview", path.name, "--port", "0", log=log):
+        assert not warnings() and not (folder / "out").exists()
+        assert "gold was coins" in shown_after("field gold: 0..9")
+        assert "gold was coins" in shown_after('field gold: 0..9\nexample "E" { expect gold == 1 }')
+        assert "it expects `gold == 1`, and now gold is 0" in warnings()
+    with running("preview", path.name, "--port", "0", log=log):
+        assert "gold was coins" in warnings()
+        assert not shown_after("field gold: 0..9\nnothing was coins")

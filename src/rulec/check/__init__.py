@@ -15,6 +15,7 @@ from .book.default_layout import complete
 from .book.layout import read_sheet
 from .book.odds_tables import read_policy
 from .character.fields import stored_type
+from .character.given_up import read_given_up
 from .character.migrations import read_migrations
 from .character.rules import build_rule, build_value
 from .character.thresholds import build_threshold
@@ -116,7 +117,8 @@ def _game(context: Context, declarations: list[Declaration[Node]], source: Sourc
     passes.check_character(context)
     lints.check_defaults(context)
     lints.check_size(context)
-    migrations, former_names = read_migrations(context, declarations, system["version"], source)
+    given_up, others = read_given_up(context, declarations)
+    migrations, former_names = read_migrations(context, others, system["version"], source)
     lists = passes.check_lists(context, former_names)
     requirements = passes.check_requirements(context, nodes)
     rolls = passes.check_rolls(context)
@@ -155,4 +157,5 @@ def _game(context: Context, declarations: list[Declaration[Node]], source: Sourc
         header=header,
         sheets=laid_out,
         span=Span(source, 0, 0),
+        given_up=given_up,
     )

@@ -6,9 +6,9 @@ from ..build import Build
 from ..diagnostics import Diagnostic, RulesError
 from ..files import Files
 from ..plugins import Plugins
-from ..revisions.stored import left_behind, stored_names
+from ..revisions.stored import review
 from .games import PATHS, for_each_game, game_files, open_game
-from .history import committed_game
+from .history import earlier_names
 from .output import output_of
 from .report import note, report
 
@@ -77,15 +77,11 @@ def _write(path: Path, build: Build, out: Path, targets: tuple[str, ...], force:
             if plugins.is_own(name):
                 raise
             failures += error.diagnostics
-    committed = committed_game(path, build)
     report(build.assets.warnings)
     with output_of(path, out) as output:
-        earlier = [output.stored, stored_names(committed) if committed else None]
-        lost = [
-            found for names in earlier if isinstance(names, dict) for found in left_behind(names, build.game)
-        ]
-        report({found.message: found for found in lost}.values())
-        output.write(files, plugins.targets.keys() - built, stored_names(build.game), force)
+        warnings, remembered = review(earlier_names(path, build, output), build.engine)
+        report(warnings)
+        output.write(files, plugins.targets.keys() - built, remembered, force)
     note(f"{path}: version {build.game.stamp} built in {output.folder} ({', '.join(built)})")
     if failures:
         raise RulesError(failures)

@@ -1,11 +1,15 @@
-"""A game as it stood at the last commit."""
+"""A game as it stood at the last commit, and at earlier builds."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from ..build import Build, analyse_file
 from ..diagnostics import RulesError, Source
+from ..engine import Engine, RuleError
 from ..files import Files
 from ..model import Game
+from ..revisions.trials import Names, snapshot, stored_names
+from .output import Output
 
 
 def committed_text(path: Path) -> str | None:
@@ -32,7 +36,7 @@ class CommittedFiles(Files):
         return super().open(path)
 
 
-def committed_game(path: Path, build: Build) -> Game | None:
+def _committed_game(path: Path, build: Build) -> Game | None:
     """None if it is the same as now, was never committed, or had errors."""
     files = CommittedFiles(build.plugins)
     try:
@@ -41,3 +45,18 @@ def committed_game(path: Path, build: Build) -> Game | None:
         return analyse_file(path, files).game
     except RulesError:
         return None
+
+
+def earlier_names(path: Path, build: Build, output: Output) -> list[Names]:
+    """What characters have stored, as the output's record and the last commit tell it."""
+    recorded = output.stored if isinstance(output.stored, list) else [output.stored]  # 0.1.0 noted only one
+    found: list[Names] = [
+        names
+        for names in recorded
+        if isinstance(names, dict) and all(isinstance(kind, str) for kind in names.values())
+    ]
+    committed, now = _committed_game(path, build), build.game
+    if committed and (stored_names(committed), committed.tables) != (stored_names(now), now.tables):
+        with suppress(RulesError, RuleError):
+            found.append(snapshot(Engine(committed)))
+    return found

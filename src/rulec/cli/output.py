@@ -59,6 +59,9 @@ class Output:
         record = {"source": _address(self.rules, self.folder), **parts}
         write_atomically({self.folder / RECORD: json.dumps(record, indent=1) + "\n"})
 
+    def remember(self, stored: object) -> None:
+        self._record(files=self.written, stored=stored)
+
     def write(
         self, files: Mapping[str, str | bytes], untouched: Collection[str], stored: object, force: bool
     ) -> None:
@@ -94,8 +97,12 @@ def _candidates(out: Path, rules: Path) -> Iterator[Output]:
     yield from (Output(out / f"{name}-{parent}-{number}", rules) for number in count(2))
 
 
+def find_output(rules: Path, out: Path) -> Output:
+    return next(output for output in _candidates(out, rules) if output.is_own or not output.owner)
+
+
 @contextmanager
 def output_of(rules: Path, out: Path) -> Iterator[Output]:
     """The game's folder in `out`, which no other compile touches meanwhile."""
     with locked(out / RECORD):
-        yield next(output for output in _candidates(out, rules) if output.is_own or not output.owner)
+        yield find_output(rules, out)

@@ -1,13 +1,18 @@
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from ..diagnostics import RulesError
+from ..build import Build
+from ..diagnostics import Diagnostic, RulesError
 from ..files import Files, read_text
 from ..plugins import Plugins
-from ..revisions.stored import left_behind, stored_names
+from ..revisions.stored import review
+from ..revisions.trials import Names
 from .games import FILE, open_game
+from .history import earlier_names
+from .output import find_output, output_of
 from .preview_server import PreviewServer
 from .report import note, report
 from .watching import follow
@@ -35,10 +40,21 @@ def command(file: Path, port: int) -> None:
         message = f"port {port} can't be used ({error.strerror}): choose another with --port"
         raise RulesError(message) from None
 
+    remembered: list[Names] = []
+
+    def vanished(path: Path, build: Build) -> list[Diagnostic]:
+        """A warning is noted in `out`, so that it outlasts this command."""
+        earlier = remembered or earlier_names(path, build, find_output(path, Path("out")))
+        warnings, remembered[:] = review(earlier, build.engine)
+        if warnings:
+            with suppress(OSError), output_of(path, Path("out")) as output:
+                output.remember(remembered)
+        return warnings
+
     def rebuild(path: Path, files: Files) -> None:
         try:
             build = open_game(path, files, tinkering=True)
-            lost = list(left_behind(stored_names(server.build.game), build.game)) if server.build else []
+            lost = vanished(path, build)
             report(lost)
             server.show(build, [*build.diagnostics, *lost])
             note(f"{path}: showing version {build.game.stamp}")

@@ -52,13 +52,21 @@ def read_character(engine: Engine, path: Path | None) -> dict[str, Any] | None:
     """The saved form, brought up to date."""
     if path is None:
         return None
+    try:
+        return dict(engine.character(saved=read_saved(path)).to_dict())
+    except ValueError as error:
+        raise RulesError(f"{path}: {error}") from None
+
+
+def read_saved(path: Path) -> dict[str, Any]:
+    """As it stands in the file."""
     text = read_text(path)
     try:
         brackets = re.sub(r'"(?:[^"\\]|\\.)*"?|[^][{}]', "", text)
         if max(accumulate(1 if bracket in "[{" else -1 for bracket in brackets), default=0) > _DEEPEST:
             raise ValueError(f"it is nested more than {_DEEPEST} levels deep")
         saved = json.loads(text, object_pairs_hook=_no_name_twice, parse_int=_short_number)
-        return dict(engine.character(saved=saved if isinstance(saved, dict) else {}).to_dict())
+        return saved if isinstance(saved, dict) else {}
     except json.JSONDecodeError as error:
         place = f"{path}:{error.lineno}:{error.colno}"
         raise RulesError(f"{place}: this is not a saved character: {_cause(error)}") from None

@@ -144,10 +144,11 @@ class Engine:
     def problems(self, character: Any) -> list[tuple[str | int | None, str]]:
         """Each broken rule's message, with the field that is out of range or the requirement's number."""
         broken = character._broken().items()
-        return [
-            (about[1][0] if isinstance(about, tuple) else about if isinstance(about, int) else None, text)
-            for about, text in broken
-        ]
+        found: list[tuple[str | int | None, str]] = []
+        for about, text in broken:
+            is_field = isinstance(about, tuple) and isinstance(about[1], tuple)
+            found.append((about[1][0] if is_field else about if isinstance(about, int) else None, text))
+        return found
 
     def titles(self, character: Any, name: str) -> list[str]:
         """What each row of a list is called."""

@@ -41,6 +41,7 @@ class Game:
     header: tuple[Piece, ...]  # above every sheet: the fields that choose among them
     sheets: tuple[Sheet, ...]
     span: Span = field(compare=False, repr=False)
+    given_up: tuple[str, ...] = ()  # stored names and titles that are gone on purpose
 
     @property
     def system(self) -> str:

@@ -1,14 +1,32 @@
 """What differs between two versions of a game, in its own terms. Moving text is no change."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 
-from ..model import Ask, Band, Game, Let, Note, Prose, Require, Roll, Rule, Table, TableRow
+from ..build import Build
+from ..diagnostics import Span
+from ..model import (
+    Ask,
+    Band,
+    Example,
+    Game,
+    Let,
+    Note,
+    OddsTable,
+    Prose,
+    Require,
+    Roll,
+    Rule,
+    Table,
+    TableRow,
+)
+from ..syntax import Node, ast
 from ..words import English
 from ..words.grammar import between
 from ..words.random_tables import opening, row_cells
-from .stored import Outcome
+from .trials import Fate
+from .written import differing, only, written
 
 _CHARACTER = "The character"
 
@@ -22,6 +40,7 @@ class Change:
     summary: str = ""
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+    as_written: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # the same, for those that read alike
 
 
 @dataclass(frozen=True)
@@ -30,6 +49,9 @@ class _Told:
     label: str
     lines: tuple[str, ...]
     order: tuple[str, ...] = ()  # the lines whose order has a meaning
+    model: object = None
+    spans: tuple[Span, ...] = ()  # where it is written
+    parts: tuple[tuple[str, object, Span | None], ...] = ()  # lines with a model and a span of their own
 
 
 def roll_title(game: Game, roll: Roll) -> str:
@@ -42,14 +64,15 @@ def _roll_lines(english: English, roll: Roll) -> _Told:
             rows = ["{}: “{}” {}".format(*row_cells(english, row)).strip() for row in table.rows]
             return _Told("Tables", roll.label, (*map(str, opening(english, table)), *rows))
         told = [(step, str(english.step(step))) for step in roll.steps]
-        lines = [line for _, line in told]
+        lines, parts = [line for _, line in told], [(line, step, step.span) for step, line in told]
         order = [line for step, line in told if not isinstance(step, Ask | Let | Require)]
         for follow_up in sorted(roll.own_follow_ups, key=lambda follow_up: follow_up.name):
             with english.about(follow_up):
-                steps = filter(None, [english.offer(follow_up), *english.steps(follow_up.steps)])
-                own = [f"{follow_up.label}: {line}" for line in steps]
+                steps = [(f"{follow_up.label}: {english.step(s)}", s, s.span) for s in follow_up.steps]
+                offer = [f"{follow_up.label}: {line}"] if (line := english.offer(follow_up)) else []
+            own, parts = offer + [text for text, _, _ in steps], parts + steps
             lines, order = lines + own, order + own
-    return _Told("Rolls", roll_title(english.game, roll), tuple(lines), tuple(order))
+    return _Told("Rolls", roll_title(english.game, roll), tuple(lines), tuple(order), parts=tuple(parts))
 
 
 def _band(english: English, band: Band) -> str:
@@ -69,18 +92,26 @@ def _rule_lines(english: English, rule: Rule) -> _Told:
         return _Told("Rules", rule.label, (str(english.rule(rule)), *budget))
 
 
-def _told(game: Game) -> dict[str, _Told]:
+def _told(build: Build) -> dict[str, _Told]:
     """Every declaration but the tables, as statements."""
-    english = English(game)
+    game, english = build.game, English(build.game)
     told = {name: _Told(_CHARACTER, s.label, (str(english.slot(s)),)) for name, s in game.fields.items()}
     for name, rows in game.lists.items():
         with english.about(rows):
             lines = [*map(english.slot, rows.columns), *map(english.requirement, rows.requirements)]
         told[name] = _Told(_CHARACTER, rows.label, tuple(map(str, lines)))
-    requirements = tuple(str(english.requirement(each)) for each in game.requirements)
-    told[" requirements"] = _Told(_CHARACTER, "Requirements", requirements)
     told |= {name: _rule_lines(english, rule) for name, rule in game.rules.items() if not rule.is_part}
     told |= {name: _roll_lines(english, roll) for name, roll in game.rolls.items()}
+    models = {**game.fields, **game.lists, **game.rules, **game.rolls}
+    for name, declaration in build.analysis.context.declared.items():
+        if name in told:
+            told[name] = replace(told[name], model=models[name], spans=(declaration.node.span,))
+    parts = tuple((str(english.requirement(each)), each, each.span) for each in game.requirements)
+    told[" requirements"] = _Told(
+        _CHARACTER, "Requirements", tuple(text for text, _, _ in parts), parts=parts
+    )
+    settings = [f"{key}: {value}" for key, value in game.settings.items()]
+    told[" system"] = _Told("The book", "The game", (f"title: {game.title}", *settings))
     for kind, label in (("ruling", "Rulings"), ("unwritten", "Unwritten parts")):
         notes = [entry.prose for entry in game.entries() if isinstance(entry, Note) and entry.kind == kind]
         told[f" {kind}"] = _Told("The book", label, tuple(_words(english, prose) for prose in notes))
@@ -98,24 +129,30 @@ def _words(english: English, prose: Prose) -> str:
     return "\n".join(" ".join(paragraph.split()) for paragraph in text.split("\n\n"))
 
 
-def _only(lines: Iterable[str], others: Iterable[str]) -> tuple[str, ...]:
-    return tuple((Counter(lines) - Counter(others)).elements())
+def _read_alike(told: _Told, other: _Told) -> list[Span]:
+    """Its lines that the other has in English, and not in the model."""
+    models = [model for _, model, _ in other.parts]
+    return [span for text, model, span in told.parts if span and text in other.lines and model not in models]
 
 
 def _declaration(was: _Told | None, now: _Told) -> Change | None:
     if not was:
         return Change(now.heading, now.label, "is new", after=now.lines)
-    gone, came = _only(was.lines, now.lines), _only(now.lines, was.lines)
+    gone, came = tuple(only(was.lines, now.lines)), tuple(only(now.lines, was.lines))
+    # A model also differs where a range has changed further up. The text is the same then.
+    alike = differing(written(_read_alike(was, now)), written(_read_alike(now, was)))
     if was.label != now.label:
-        return Change(now.heading, now.label, f"was called {was.label}", gone, came)
-    if gone or came:
-        return Change(now.heading, now.label, "", gone, came)
+        return Change(now.heading, now.label, f"was called {was.label}", gone, came, alike)
+    if gone or came or any(alike):
+        return Change(now.heading, now.label, "", gone, came, alike)
     if was.order != now.order:
         return Change(now.heading, now.label, "goes in another order", was.order, now.order)
+    if was.model != now.model and any(alike := differing(written(was.spans), written(now.spans))):
+        return Change(now.heading, now.label, as_written=alike)
     return None
 
 
-def _declarations(old: Game, new: Game, renamed: Mapping[str, str]) -> Iterator[Change]:
+def _declarations(old: Build, new: Build, renamed: Mapping[str, str]) -> Iterator[Change]:
     before = {renamed.get(name, name): told for name, told in _told(old).items()}
     after = _told(new)
     changed = set()
@@ -126,8 +163,8 @@ def _declarations(old: Game, new: Game, renamed: Mapping[str, str]) -> Iterator[
     yield from (
         Change(was.heading, was.label, "is gone") for name, was in before.items() if name not in after
     )
-    unchanged = (roll for name, roll in new.rolls.items() if name not in changed)
-    if built_on := [roll_title(new, roll) for roll in unchanged if _builds_on(roll, changed)]:
+    unchanged = (roll for name, roll in new.game.rolls.items() if name not in changed)
+    if built_on := [roll_title(new.game, roll) for roll in unchanged if _builds_on(roll, changed)]:
         yield Change("Rolls", "Changed with the rolls that they build on", ", ".join(built_on))
 
 
@@ -142,6 +179,10 @@ def _cells(english: English, table: Table, row: TableRow) -> dict[str, str]:
 def _table(old: English, new: English, name: str) -> Iterator[Change]:
     was, now = old.game.tables[name], new.game.tables[name]
     labels, matched = {column.name: column.label for column in now.columns}, {}
+    if was.label != now.label:
+        yield Change("Tables", now.label, f"was called {was.label}")
+    for each in (each for each in was.columns if labels.get(each.name, each.label) != each.label):
+        yield Change("Tables", f"{now.label}, {labels[each.name]}", f"was called {each.label}")
     for row in now.rows:
         subject, cells = f"{now.label}, {row.label}", _cells(new, now, row)
         told = {column: f"{labels[column]}: {text}" for column, text in cells.items()}
@@ -149,6 +190,10 @@ def _table(old: English, new: English, name: str) -> Iterator[Change]:
             yield Change("Tables", subject, "is new", after=tuple(told.values()))
             continue
         matched[former.id], earlier = row.id, _cells(old, was, former)
+        held = dict(zip(earlier, former.cells, strict=True))
+        for column, cell in zip(cells, row.cells, strict=True):
+            if earlier.get(column) == cells[column] and held[column] != cell:
+                yield Change("Tables", subject, f"{labels[column]}: {cell} (was {held[column]})")
         if former.label != row.label:
             yield Change("Tables", subject, f"was called {former.label}")
         for column in (column for column in cells if earlier.get(column) != cells[column]):
@@ -162,14 +207,65 @@ def _table(old: English, new: English, name: str) -> Iterator[Change]:
         yield Change("Tables", now.label, "has its rows in another order")
 
 
-def changes(old: Game, new: Game, outcomes: Iterable[Outcome]) -> list[Change]:
-    moves = (o for o in outcomes if len(o.into) == 1 and not o.worked_out and "=" not in o.name)
-    renamed = {move.name: move.into[0] for move in moves}
-    renamed |= {name.partition(".")[0]: into.partition(".")[0] for name, into in renamed.items()}
+def _spans(build: Build, *kinds: type[Node]) -> list[Span]:
+    trees = (parsed.tree for parsed in build.analysis.files.values() if parsed.tree)
+    return [node.span for tree in trees for node in tree.declarations if isinstance(node, kinds)]
+
+
+def _comparable(game: Game) -> dict[str, object]:
+    """The whole model, but for the file's name, where declarations and prose stand, and how prose wraps."""
+
+    def flat(parts: Iterable[object]) -> list[str]:
+        return sorted(repr(part).replace("\\n", " ") for part in parts)
+
+    found = {part.name: getattr(game, part.name) for part in fields(game) if part.compare}
+    return found | {
+        **{
+            name: flat(replace(declared, doc="") for declared in found[name].values())
+            for name in ("tables", "fields", "lists", "rules", "rolls")
+        },
+        "name": None,
+        "identity": replace(game.identity, file="", systems=()),
+        "requirements": flat(game.requirements),
+        "carries": flat(game.carries),
+        "chapters": ([chapter.title for chapter in game.chapters if chapter.title], flat(game.entries())),
+    }
+
+
+def other_changes(old: Build, new: Build) -> list[Change]:
+    """For when nothing else was found. It is empty only if the models are equal."""
+    if _comparable(old.game) == _comparable(new.game):
+        return []
+    if any(lines := differing(written(_spans(old, Node)), written(_spans(new, Node)))):
+        return [Change("The book", "The rules file", as_written=lines)]
+    return [Change("The book", "The rules file", "has changed in its spacing or its name")]
+
+
+def _presentation(old: Build, new: Build) -> Iterator[Change]:
+    for kind, node, noun in (
+        (Example, ast.Example, "The examples"),
+        (OddsTable, ast.Odds, "The odds tables"),
+    ):
+        before, after = ([e for e in build.game.entries() if isinstance(e, kind)] for build in (old, new))
+        if Counter(before) != Counter(after) and written(_spans(old, node)) != written(_spans(new, node)):
+            yield Change("The book", noun, "have changed")
+    if old.game.sheets != new.game.sheets and written(_spans(old, ast.Sheet)) != written(
+        _spans(new, ast.Sheet)
+    ):
+        yield Change(_CHARACTER, "The sheet", "is laid out differently")
+
+
+def changes(earlier: Build, later: Build, fates: Sequence[Fate]) -> list[Change]:
+    old, new = earlier.game, later.game
+    moves = (fate for fate in fates if len(fate.moves_to) == 1 and "=" not in fate.name)
+    heads = ((move.name.partition(".")[0], move.moves_to[0].partition(".")[0]) for move in moves)
+    names = {*old.fields, *old.lists}, {*new.fields, *new.lists}
+    pairs = {now: was for was, now in heads if was not in names[1] and now not in names[0]}
+    renamed = {was: now for now, was in pairs.items()}
     before, after = ({n: t for n, t in game.tables.items() if t.origin == "table"} for game in (old, new))
     found = [Change("Tables", table.label, "is new") for name, table in after.items() if name not in before]
     found += [
         change for name in after if name in before for change in _table(English(old), English(new), name)
     ]
     found += [Change("Tables", table.label, "is gone") for name, table in before.items() if name not in after]
-    return [*found, *_declarations(old, new, renamed)]
+    return [*found, *_declarations(earlier, later, renamed), *_presentation(earlier, later)]

@@ -1,40 +1,22 @@
-"""How a revision moves the odds, in the situations that the rulebook's tables show and some near them."""
+"""How a revision moves the odds."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
 
 from ..engine import Engine
-from ..model import (
-    Ask,
-    Axis,
-    Call,
-    Field,
-    Game,
-    OddsTable,
-    Option,
-    Plain,
-    Policy,
-    Roll,
-    Settings,
-    all_steps,
-    expressions_of,
-)
-from ..probability import Budget, Calculator, Odds, TooMuchWorkError, default_table, is_measurable, swept
-from .stored import Outcome
+from ..model import Game, OddsTable, Plain, Roll, Settings
+from ..probability import Budget, Calculator, Odds, TooMuchWorkError, is_measurable
+from .situations import Situation, Situations, all_read_by, expressions_in, merged
+from .trials import Fate
 
-_SITUATIONS = 150  # for one roll
+_USUAL, _UNUSUAL = 150, 400  # situations for one roll
+_FEW = 12  # unusual ones, for a roll that shifts in the usual ones too
+_UNUSUAL_IN_ALL = 500  # shared among the rolls, unless every shift is asked for
 _STEPS = 5_000_000  # for one roll in one version
 # Unless every shift is asked for, no further roll is begun once both of these are reached.
 _STEPS_IN_ALL, _ROLLS_IN_ALL = 7_000_000, 10
-
-
-@dataclass(frozen=True)
-class Situation:
-    settings: Settings
-    policies: tuple[Policy, ...] = ()
-    table: tuple[str, str] = ("", "")  # the title and the case that it comes from
 
 
 @dataclass(frozen=True)
@@ -47,77 +29,40 @@ class Shift:
     before: Odds
     after: Odds
     size: Fraction
+    is_usual: bool = True
 
     @property
     def numeric(self) -> bool:
         return all(type(next(iter(odds))) is int for odds in (self.before, self.after))
 
     @property
-    def weight(self) -> tuple[bool, Fraction]:
+    def weight(self) -> tuple[bool, bool, Fraction]:
         """Outcomes and flags tell more than numbers: adding 1 to a total changes every roll."""
-        return not self.numeric, self.size
+        return not self.numeric, self.is_usual, self.size
 
 
-@dataclass(frozen=True)
-class Shifts:
-    found: tuple[Shift, ...]  # the largest first
-    steady: int  # the situations that were compared and have none
-    too_hard: tuple[str, ...]  # the rolls that could not be compared within the budget
-    left_out: tuple[str, ...]  # those that were not begun
+@dataclass
+class Comparison:
+    """Of one roll that reads something that has changed."""
 
-
-def _all_it_reads(game: Game, roll: Roll) -> dict[tuple[str, str], object]:
-    """The tables, rules, fields and lists that have a say in it."""
-    found: dict[tuple[str, str], object] = {}
-    steps = all_steps([*roll.inlined, *(step for follow_up in roll.follow_ups for step in follow_up.steps)])
-    pending = [*expressions_of(*steps), *(each.when for each in roll.follow_ups if each.when)]
-    while pending:
-        pending += (expr := pending.pop()).children
-        if isinstance(expr.type, Option):
-            found["table", expr.type.table] = game.tables[expr.type.table]
-        if isinstance(expr, Call) and ("rule", expr.rule) not in found:
-            found["rule", expr.rule] = rule = game.rules[expr.rule]
-            pending.append(rule.body)
-        elif isinstance(expr, Field) and ("field", expr.name) not in found:
-            slots = game.lists[expr.name].columns if expr.name in game.lists else (game.fields[expr.name],)
-            found["field", expr.name] = slots
-            pending += expressions_of(*map(Ask, slots))
-    return found
-
-
-def _merged(settings: Settings, more: Settings) -> Settings:
-    return tuple(dict((*settings, *more)).items())
-
-
-def _situations(calculator: Calculator, roll: Roll, tables: list[OddsTable]) -> Iterator[Situation]:
-    tables = tables or list(filter(None, [default_table(calculator, roll.name)]))
-    shown = [
-        Situation(_merged(case.settings, at), case.policies, (table.title, case.label))
-        for table in tables
-        for case in table.cases
-        for at in swept(table.axes)
-    ]
-    # Around one of those: every option that a button can fix, and each follow-up.
-    base = shown[len(shown) // 2].settings if shown else ()
-    choices = [
-        Axis(slot.name, calculator.game.tables[slot.item.table].ids)
-        for slot in roll.inputs
-        if slot.role == "input" and isinstance(slot.item, Option) and not slot.index
-    ]
-    yield from (Situation(base, (Policy(follow_up.name),)) for follow_up in roll.follow_ups)
-    yield from (Situation(_merged(base, at)) for at in islice(swept(choices), _SITUATIONS // 3))
-    yield from shown
+    roll: Roll
+    results: list[str]  # those that both versions have, and that have odds
+    shifts: list[Shift] = field(default_factory=list)
+    steady: int = 0  # the situations that were compared and have no shift
+    refused: tuple[Situation, str] | None = None  # one that only the new version refuses, and why
+    is_too_hard: bool = False
+    is_left_out: bool = False
 
 
 class _Former:
     """Says a situation in the old version's names."""
 
-    def __init__(self, old: Game, new: Game, outcomes: Sequence[Outcome]) -> None:
+    def __init__(self, old: Game, new: Game, fates: Sequence[Fate]) -> None:
         self.old = old
         self.keys: dict[str, list[str]] = {}
-        for outcome in outcomes:
-            for key in outcome.into if "=" not in outcome.name else ():
-                self.keys.setdefault(key, []).append(outcome.name)
+        for fate in fates:
+            for key in (*fate.moves_to, *fate.feeds) if "=" not in fate.name else ():
+                self.keys.setdefault(key, []).append(fate.name)
         self.ids = {
             row.id: former
             for name, table in new.tables.items()
@@ -152,9 +97,11 @@ class _Former:
     def situation(self, situation: Situation, roll: Roll) -> Situation | None:
         policies = self.policies.get(situation.table, ()) if situation.table[0] else situation.policies
         names = [policy.follow_up for policy in policies]
-        offered = {follow_up.name for follow_up in roll.follow_ups}
-        if names != [policy.follow_up for policy in situation.policies] or not offered.issuperset(names):
+        offered = {each.name: {slot.name for slot in each.asks} for each in roll.follow_ups}
+        if names != [policy.follow_up for policy in situation.policies] or not offered.keys() >= set(names):
             return None
+        answers = [tuple(pair for pair in p.answers if pair[0] in offered[p.follow_up]) for p in policies]
+        policies = tuple(replace(p, answers=known) for p, known in zip(policies, answers, strict=True))
         return Situation(self.settings(situation.settings), policies)
 
 
@@ -164,48 +111,100 @@ def _distance(before: Odds, after: Odds, ids: dict[str, str]) -> Fraction:
     return 1 - shared - min(sum(odds.refusals.values(), Fraction()) for odds in (before, after))
 
 
-def _compared(
-    old: Calculator, new: Calculator, name: str, former: _Former, situations: Iterable[Situation]
-) -> Iterator[Shift | None]:
-    """The most telling shift in each situation, if it has one."""
-    was, now = old.game.rolls[name], new.game.rolls[name]
-    shared = (key for key in now.results if key in was.results)
-    results = [key for key in shared if is_measurable(now.results[key]) and is_measurable(was.results[key])]
-    budgets = Budget(_STEPS), Budget(_STEPS)
-    for situation in situations if results else ():
-        if not (earlier := former.situation(situation, was)):
-            continue
-        before = old.question(name, results, earlier.policies).each(earlier.settings, budgets[0])
-        after = new.question(name, results, situation.policies).each(situation.settings, budgets[1])
-        if before[0] and after[0]:
-            found = [
-                Shift(name, situation, key, a, b, _distance(a, b, former.ids))
-                for key, a, b in zip(results, before, after, strict=True)
-            ]
-            yield max((s for s in found if s.size), key=lambda s: s.weight, default=None)
+class _Comparer:
+    def __init__(self, old: Calculator, new: Calculator, former: _Former, found: Comparison) -> None:
+        self.old, self.new, self.former, self.found = old, new, former, found
+        self.budgets = Budget(_STEPS), Budget(_STEPS)
+        self.seen: set[object] = set()
+
+    def fresh(self, situations: Iterable[Situation]) -> Iterator[Situation]:
+        for situation in situations:
+            if (key := (frozenset(situation.settings), situation.policies)) not in self.seen:
+                self.seen.add(key)
+                yield situation
+
+    def shifts(self, situation: Situation) -> list[Shift]:
+        """One for each result, whether it moves or not. There are none if a version refuses the roll."""
+        found, name = self.found, self.found.roll.name
+        if not (earlier := self.former.situation(situation, self.old.game.rolls[name])):
+            return []
+        before, after = (
+            calculator.question(name, found.results, each.policies).each(each.settings, budget)
+            for calculator, each, budget in zip(
+                (self.old, self.new), (earlier, situation), self.budgets, strict=True
+            )
+        )
+        if before[0] and not after[0]:
+            found.refused = found.refused or (situation, next(iter(after[0].refusals)))
+        if not (before[0] and after[0]):
+            return []
+        return [
+            Shift(name, situation, key, a, b, _distance(a, b, self.former.ids))
+            for key, a, b in zip(found.results, before, after, strict=True)
+        ]
+
+    def compare(self, situation: Situation) -> Shift | None:
+        if (shifts := self.shifts(situation)) and not _most_telling(shifts):
+            self.found.steady += 1
+        return _most_telling(shifts)
+
+    def simplest(self, shift: Shift, base: Settings) -> Shift:
+        """Without the settings that it doesn't need."""
+        extra = [pair for pair in shift.situation.settings if pair not in base]
+        for pair in extra if len(extra) > 1 else ():
+            settings = merged(base, tuple(each for each in shift.situation.settings if each != pair))
+            shift = _most_telling(self.shifts(replace(shift.situation, settings=settings))) or shift
+        return replace(shift, is_usual=False)
+
+    def search(self, situations: Situations, most: int, every: bool) -> None:
+        shifts = self.found.shifts
+        for situation in islice(self.fresh(situations.usual()), _USUAL):
+            shifts += filter(None, [self.compare(situation)])
+        shown = len(shifts)
+        for tried, situation in enumerate(islice(self.fresh(situations.unusual()), most)):
+            if not every and ((shown and tried >= _FEW) or len(shifts) >= shown + _FEW):
+                break
+            if shift := self.compare(situation):
+                shift = self.simplest(shift, situations.base)
+                if not any(each.situation == shift.situation for each in shifts):
+                    shifts.append(shift)
 
 
-def _is_affected(old: Game, new: Game, roll: Roll) -> bool:
-    if not (was := old.rolls.get(roll.name)) or roll.action or roll.hidden:
-        return False
-    return was != roll or _all_it_reads(old, was) != _all_it_reads(new, roll)
+def _most_telling(shifts: Iterable[Shift]) -> Shift | None:
+    return max((shift for shift in shifts if shift.size), key=lambda shift: shift.weight, default=None)
 
 
-def shifts(old: Engine, new: Engine, outcomes: Sequence[Outcome], every: bool) -> Shifts:
-    before, after, former = Calculator(old), Calculator(new), _Former(old.game, new.game, outcomes)
+def _is_affected(old: Game, new: Game, was: Roll, now: Roll) -> bool:
+    return was != now or all_read_by(old, expressions_in(was)) != all_read_by(new, expressions_in(now))
+
+
+def comparisons(old: Engine, new: Engine, fates: Sequence[Fate], every: bool) -> Iterator[Comparison]:
+    """A hidden roll that others build on is compared through them."""
+    before, after, former = Calculator(old), Calculator(new), _Former(old.game, new.game, fates)
     tables = [entry for entry in new.game.entries() if isinstance(entry, OddsTable)]
-    compared: list[Shift | None] = []
-    too_hard, left_out = [], []
-    for done, roll in enumerate(r for r in new.game.rolls.values() if _is_affected(old.game, new.game, r)):
-        if not every and done >= _ROLLS_IN_ALL and before.spent + after.spent >= _STEPS_IN_ALL:
-            left_out.append(roll.label)
-            continue
-        situations = _situations(after, roll, [table for table in tables if table.roll == roll.name])
-        distinct = {(frozenset(s.settings), s.policies): s for s in islice(situations, _SITUATIONS)}
-        try:
-            for shift in _compared(before, after, roll.name, former, distinct.values()):
-                compared.append(shift)
-        except TooMuchWorkError:
-            too_hard.append(roll.label)
-    found = sorted((shift for shift in compared if shift), key=lambda shift: shift.weight, reverse=True)
-    return Shifts(tuple(found), len(compared) - len(found), tuple(too_hard), tuple(left_out))
+    used = {use.roll.name for roll in new.game.rolls.values() for use in roll.uses if use.roll.hidden}
+    names = (name for name in new.game.rolls if name in old.game.rolls and name not in used)
+    pairs = ((old.game.rolls[name], new.game.rolls[name]) for name in names)
+    affected = [(was, roll) for was, roll in pairs if _is_affected(old.game, new.game, was, roll)]
+    most = _UNUSUAL if every else min(_UNUSUAL, max(_FEW, _UNUSUAL_IN_ALL // (len(affected) or 1)))
+    done = 0
+    for was, roll in affected:
+        shared = (key for key in roll.results if key in was.results)
+        found = Comparison(roll, [k for k in shared if all(is_measurable(r.results[k]) for r in (was, roll))])
+        if (
+            found.results
+            and not every
+            and done >= _ROLLS_IN_ALL
+            and before.spent + after.spent >= _STEPS_IN_ALL
+        ):
+            found.is_left_out = True
+        elif found.results:
+            done += 1
+            situations = Situations(
+                old.game, after, roll, [table for table in tables if table.roll == roll.name]
+            )
+            try:
+                _Comparer(before, after, former, found).search(situations, most, every)
+            except TooMuchWorkError:
+                found.is_too_hard = True
+        yield found

@@ -1,89 +1,31 @@
-"""What characters store under some rules, and what becomes of it under others."""
+"""Warns of what players have stored, and the rules no longer have a place for."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-from ..check.system import slug
 from ..diagnostics import Diagnostic, closest, listed
+from ..engine import Engine
 from ..model import Game, Option
-
-TITLE = "(title)"  # saved characters bear it, so it is stored too
-_NO_NEW_NAME = (
-    "If it has a new name, add a line `new_name was old_name`. Otherwise players will see it as a leftover."
-)
+from .trials import BLANK, TITLE, Fate, Names, Trials, slot_at, snapshot, stored_names
 
 
-def stored_names(game: Game) -> dict[str, str]:
-    """The kind of each stored thing: `field`, `field.entry`, `list`, `list.column`, and `field=option`."""
-    names = {TITLE: game.title} | dict.fromkeys(game.lists, "list")
-    for name, slot in game.stored.items():
-        entries = game.tables[slot.index].ids if slot.index else ()
-        names |= dict.fromkeys([f"{name}.{id}" for id in entries] or [name], type(slot.item).__name__.lower())
-        if isinstance(slot.item, Option):
-            names |= {f"{name}={id}": "choice" for id in game.tables[slot.item.table].ids}
-    return names
+def without_parts_of_the_lost(fates: Iterable[Fate]) -> list[Fate]:
+    """Once for each name. A list that is lost takes its columns along."""
+    by_name = {fate.name: fate for fate in fates}
+    gone = {name for name, fate in by_name.items() if fate.is_lost and not fate.moves_to}
+    return [f for name, f in by_name.items() if not (f.is_lost and name.rpartition(".")[0] in gone)]
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """`into` names what the new rules make of something stored. If it is empty, that is left behind."""
-
-    name: str
-    into: tuple[str, ...]
-    worked_out: bool = False
-
-
-def _followed(game: Game, name: str, stored: Mapping[str, str]) -> tuple[set[str], bool]:
-    first, dot, rest = name.partition(".")
-    first = next((rows.name for rows in game.lists.values() if first in rows.was), first)
-    reached, worked_out = {first + dot + rest}, False
-    for carry in game.carries:
-        prefix = (carry.list,) if carry.list else ()
-        sources = [".".join(prefix + source) for source in carry.sources]
-        # A move takes the first of its sources that is stored, and leaves the others.
-        present = [source for source in sources if source in reached or source in stored]
-        taken = sources if carry.formula else present[:1]
-        if reached.intersection(taken):
-            reached.add(".".join(prefix + carry.target))
-            worked_out |= carry.formula is not None
-    return reached, worked_out
+def _is_given_up(name: str, game: Game) -> bool:
+    """By `nothing was name`, which may also name its field, its list or its table's row."""
+    path, slot = name.replace("=", "."), game.stored.get(owner := name.replace("=", ".").rpartition(".")[0])
+    names = {path, owner, path.partition(".")[0]}
+    if slot:
+        table = slot.item.table if "=" in name and isinstance(slot.item, Option) else slot.index
+        names.add(f"{table}.{path.rpartition('.')[2]}")
+    return not names.isdisjoint(game.given_up)
 
 
-def _option_outcome(game: Game, name: str, before: Mapping[str, str]) -> Outcome | None:
-    """For `field=option`, unless the field still has that option."""
-    (place, _, option), slots = name.partition("="), game.stored
-    reached, worked_out = _followed(game, place, before)
-    if reached.isdisjoint(slots):  # an indexed field moves entry by entry
-        entries = (old for old in before if old.startswith(f"{place}."))
-        reached = {new.partition(".")[0] for old in entries for new in _followed(game, old, before)[0]}
-    kinds = {key: slots[key].item for key in reached if key in slots}
-    tables = {key: game.tables[kind.table] for key, kind in kinds.items() if isinstance(kind, Option)}
-    ids = [f"{key}={row.id}" for key in tables for row in tables[key].rows if option in (row.id, *row.was)]
-    if tables and not worked_out and not any(id.endswith(f"={option}") for id in ids):
-        return Outcome(name, tuple(sorted(ids)))
-    return None
-
-
-def outcomes(before: Mapping[str, str], game: Game) -> list[Outcome]:
-    """For each stored thing that the game doesn't simply keep."""
-    now, found = stored_names(game), []
-    for name, kind in before.items():
-        if name == TITLE:
-            found += [] if slug(kind) in game.identity.systems else [Outcome(name, ())]
-        elif "=" in name:
-            found += filter(None, [_option_outcome(game, name, before)])
-        else:
-            reached, worked_out = _followed(game, name, before)
-            into = sorted(key for key in reached if key in now and (worked_out or now[key] == kind))
-            if into != [name] or worked_out:
-                found.append(Outcome(name, tuple(into), worked_out))
-    lost = {outcome.name for outcome in found if not outcome.into}
-    return [each for each in found if "." not in each.name or each.name.partition(".")[0] not in lost]
-
-
-def _suggestion(
-    name: str, before: Mapping[str, str], game: Game, carried: set[str]
-) -> tuple[str, str] | None:
+def _suggestion(name: str, before: Names, game: Game, carried: set[str]) -> tuple[str, str] | None:
     """The likeliest new name, and the line that would carry the data there."""
     now, slots = stored_names(game), game.stored
     fresh = [
@@ -103,38 +45,74 @@ def _suggestion(
     return new, f"{table}.{new.rpartition(sign)[2]} was {old}" if table else f"{new} was {old}"
 
 
-def _advice(name: str, before: Mapping[str, str], game: Game, carried: set[str]) -> tuple[str, str]:
+def _advice(name: str, before: Names, game: Game, carried: set[str]) -> tuple[str, str]:
     """Where what is left behind may belong, and how to get it there."""
     for carry in game.carries:
         if not (carry.formula or carry.list) and tuple(name.split(".")) in carry.sources:
             new = ".".join(carry.target)
             return new, f"Only one old value can move to `{new}`. Merge them: {new} was max({name}, …)"
-    if kind := stored_names(game).get(name):
+    if (kind := stored_names(game).get(name)) and kind != before[name]:
         held = f"It held a {before[name]} and now holds a {kind}."
         return name, f"{held} Give it a new name, with a `was` formula."
     if suggestion := _suggestion(name, before, game, carried):
         return suggestion[0], f"If it was renamed, add this line: {suggestion[1]}"
-    return "", _NO_NEW_NAME
+    return "", "If it has a new name, add a line `new_name was old_name`."
 
 
-def left_behind(before: Mapping[str, str], game: Game) -> list[Diagnostic]:
+def left_behind(before: Names, engine: Engine) -> list[Diagnostic]:
     """A warning for each thing that players have stored and these rules have no place for."""
-    found, slots = outcomes(before, game), game.stored
-    carried = {key for outcome in found for key in outcome.into}
+    game, warnings = engine.game, []
+    now = stored_names(game)
+    vanished = {name for name, kind in before.items() if now.get(name) != kind} - {BLANK}
+    if not vanished and before.get(BLANK) in (None, snapshot(engine)[BLANK]):
+        return []
+    for name, slot in game.stored.items():
+        # A numbered row can be gone while its number is not.
+        if slot.index and game.tables[slot.index].row_names:
+            vanished |= {f"{name}.{id}" for id in game.tables[slot.index].ids}
+        if isinstance(slot.item, Option) and game.tables[slot.item.table].row_names:
+            vanished.add(f"{name}=")
+    trials, title = Trials(before, engine), before.get(TITLE, game.title)
+    if title not in game.given_up and not trials.opens():
+        hint = (
+            f'Add this to the `system` line, after its version: was "{title}"\n'
+            f'  If they are not wanted, add this line: nothing was "{title}"'
+        )
+        message = "characters that were saved under the old title won't open"
+        warnings.append(Diagnostic(message, game.span, hint, severity="warning"))
+    choosing = {name.partition("=")[0] for name in vanished if "=" in name}
+    places = (place for place in trials.samples if place in vanished or trials.field_of(place) in choosing)
+    fates = without_parts_of_the_lost(trials.fates(places))
+    carried = {key for fate in fates for key in (*fate.moves_to, *fate.feeds)}
     lost: dict[str, list[str]] = {}
-    spans, warnings = {}, []
-    for name in (outcome.name for outcome in found if not outcome.into):
-        if name == TITLE:
-            hint = f'Add this to the `system` line, after its version: was "{before[TITLE]}"'
-            message = "characters that were saved under the old title won't open"
-            warnings.append(Diagnostic(message, game.span, hint, severity="warning"))
-            continue
-        new, hint = _advice(name, before, game, carried)
-        lost.setdefault(hint, []).append(name.replace("=", " = "))
-        place = new.partition("=")[0]
-        declared = slots.get(place) or slots.get(place.partition(".")[0]) or game.lists.get(place)
-        spans[hint] = declared.span if declared else game.span
+    heirs: dict[str, str] = {}
+    for fate in fates:
+        is_misread = now.get(fate.name) not in (None, before[fate.name]) and fate.leftovers and not fate.feeds
+        if (fate.is_lost or is_misread) and not _is_given_up(fate.name, game):
+            new, hint = _advice(fate.name, before, game, carried)
+            lost.setdefault(hint, []).append(fate.name)
+            heirs.setdefault(hint, new.partition("=")[0])
     for hint, names in lost.items():
-        message = f"what players have stored as {listed(names, 'and')} would be left behind"
-        warnings.append(Diagnostic(message, spans[hint], hint, severity="warning"))
+        declared = slot_at(game, heirs[hint]) or game.lists.get(heirs[hint])
+        told = listed((name.replace("=", " = ") for name in names), "and")
+        line = f"nothing was {' or '.join(name.replace('=', '.') for name in names)}"
+        warnings.append(
+            Diagnostic(
+                f"what players have stored as {told} would be left behind",
+                declared.span if declared else game.span,
+                f"{hint}\n  If it is gone on purpose, add: {line}",
+                severity="warning",
+            )
+        )
     return warnings
+
+
+def review(earlier: Iterable[Names], engine: Engine) -> tuple[list[Diagnostic], list[Names]]:
+    """The warnings about earlier versions, and what to remember: this one, and those with a warning."""
+    warnings: dict[tuple[str, str], Diagnostic] = {}
+    remembered: list[Names] = []
+    for names in earlier:
+        if names not in remembered and (found := left_behind(names, engine)):
+            warnings |= {(warning.message, warning.hint): warning for warning in found}
+            remembered.append(names)
+    return list(warnings.values()), [*remembered, snapshot(engine)]
