@@ -98,7 +98,7 @@ def live(hero, seed, length):
         yield hero
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", [*range(10), 88])
 def test_both_engines_lose_nothing_and_save_the_same(seed):
     for python, javascript in zip(live(OnPython(), seed, 7), live(OnJavaScript(), seed, 7), strict=True):
         assert (python.saved, python.leftovers()) == (javascript.saved, javascript.leftovers())

@@ -33,7 +33,9 @@ export function isSameGame(saved, game, names, carried) {
   const titles = textsIn(mark, "titles");
   if ([...game.titles.slice(1), ...game.uses].includes(titles[0])) return true;
   if (mark.id && game.id) return mark.id === game.id;
-  const isAlike = 2 * names.filter((name) => carried.includes(name)).length >= Math.min(names.length, fields.length);
+  const isAlike =
+    2 * names.filter((name) => carried.includes(name) || fields.includes(name)).length >=
+    Math.min(names.length, fields.length);
   return titles.some((title) => game.titles.includes(title)) || (mark.file === game.file && isAlike);
 }
 

@@ -37,7 +37,7 @@ def is_same_game(
         return True
     if mark.get("id") and game["id"]:
         return bool(mark["id"] == game["id"])
-    is_alike = 2 * sum(name in carried for name in names) >= min(len(names), len(fields))
+    is_alike = 2 * sum(name in carried or name in fields for name in names) >= min(len(names), len(fields))
     return any(title in game["titles"] for title in titles) or (mark.get("file") == game["file"] and is_alike)
 
 
