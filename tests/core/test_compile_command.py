@@ -180,7 +180,7 @@ def test_examples_run_on_every_target_that_can_run_them(rules):
 @pytest.mark.parametrize(
     ("old", "new", "held", "holds"),
     [
-        ("field age: 0..99", "field age: text", "number", "text"),
+        ("field age: 0..99", "field age: flag", "number", "flag"),
         ("field age: flag", "field age: 0..9", "flag", "number"),
         ("field age: text", "list age { name: text }", "text", "list"),
     ],

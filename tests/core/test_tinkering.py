@@ -1,5 +1,7 @@
 """Examples that no longer hold, in a game that is being changed and in a variant."""
 
+import json
+
 import pytest
 from commands import rulec
 
@@ -75,3 +77,24 @@ def test_a_misspelt_name_in_a_change_is_caught_and_a_new_one_is_added(variant, c
     variant(f"change {change}")
     told = rulec("check house.rules", code).stderr
     assert f"Did you mean `{meant}`?" in told if meant else "warning" not in told
+
+
+def test_a_game_with_no_examples_does_not_pass_silently(folder):
+    (folder / "game.rules").write_text("field level: 1..5")
+    told = rulec("test game.rules")
+    assert "nothing was tested" in told.stderr and "passed" not in told.stdout
+
+
+@pytest.mark.parametrize(
+    ("stored", "is_warned"),
+    [
+        ({"(title)": "Game", "coins": "number"}, True),  # as 0.1.0 noted it
+        ([{"(blank)": '{"version": "x"}', "coins": "number"}, {"coins": 1}, 3], False),
+    ],
+)
+def test_an_older_or_damaged_record_of_stored_names(folder, stored, is_warned):
+    (folder / "game.rules").write_text("field gold: 0..9")
+    (folder / "out/game").mkdir(parents=True)
+    (folder / "out/game/.rulec.json").write_text(json.dumps({"files": {}, "stored": stored}))
+    for _ in range(2):
+        assert ("gold was coins" in rulec("compile --target python").stderr) == is_warned

@@ -1,9 +1,10 @@
 """Warns of what players have stored, and the rules no longer have a place for."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from ..diagnostics import Diagnostic, closest, listed
-from ..engine import Engine
+from ..engine import Engine, RuleError
 from ..model import Game, Option
 from .trials import BLANK, TITLE, Fate, Names, Trials, slot_at, snapshot, stored_names
 
@@ -23,6 +24,13 @@ def _is_given_up(name: str, game: Game) -> bool:
         table = slot.item.table if "=" in name and isinstance(slot.item, Option) else slot.index
         names.add(f"{table}.{path.rpartition('.')[2]}")
     return not names.isdisjoint(game.given_up)
+
+
+def _shortest(name: str, game: Game) -> str:
+    """A field that is gone whole stands for its entries."""
+    path = name.replace("=", ".")
+    first = path.partition(".")[0]
+    return path if first in game.fields or first in game.lists else first
 
 
 def _suggestion(name: str, before: Names, game: Game, carried: set[str]) -> tuple[str, str] | None:
@@ -95,7 +103,7 @@ def left_behind(before: Names, engine: Engine) -> list[Diagnostic]:
     for hint, names in lost.items():
         declared = slot_at(game, heirs[hint]) or game.lists.get(heirs[hint])
         told = listed((name.replace("=", " = ") for name in names), "and")
-        line = f"nothing was {' or '.join(name.replace('=', '.') for name in names)}"
+        line = f"nothing was {' or '.join(dict.fromkeys(_shortest(name, game) for name in names))}"
         warnings.append(
             Diagnostic(
                 f"what players have stored as {told} would be left behind",
@@ -112,7 +120,8 @@ def review(earlier: Iterable[Names], engine: Engine) -> tuple[list[Diagnostic], 
     warnings: dict[tuple[str, str], Diagnostic] = {}
     remembered: list[Names] = []
     for names in earlier:
-        if names not in remembered and (found := left_behind(names, engine)):
-            warnings |= {(warning.message, warning.hint): warning for warning in found}
-            remembered.append(names)
+        with suppress(RuleError):  # the record is damaged, or a later release wrote it
+            if names not in remembered and (found := left_behind(names, engine)):
+                warnings |= {(warning.message, warning.hint): warning for warning in found}
+                remembered.append(names)
     return list(warnings.values()), [*remembered, snapshot(engine)]
