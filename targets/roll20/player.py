@@ -9,6 +9,7 @@ from itertools import count
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
+from rulec.codegen.python.runtime.fields import NOTES_KEY
 from rulec.model import ROW, Collection, Option, Roll, Row, Settings, Type, is_selection
 
 from ..host.readings import STRICT, Readings
@@ -27,6 +28,16 @@ def stand_in(build: "Build", readings: Readings = STRICT, seed: int = 0) -> Stan
     files, name = build.texts("roll20"), build.game.name
     translation = json.loads(files["translation.json"])
     return StandIn(files[f"{name}.html"], translation, css=files[f"{name}.css"], readings=readings, seed=seed)
+
+
+def with_notes(saved: Saved) -> dict[str, Any]:
+    """A saved character's fields, in which each row tells which of its values nobody has entered."""
+    fields, notes = saved["fields"], saved["rulec"]["rows"]
+    noted = {
+        name: [{**row, NOTES_KEY: each} for row, each in zip(fields[name], notes[name], strict=True)]
+        for name in notes
+    }
+    return {**fields, **noted}
 
 
 def as_text(value: object) -> str:
@@ -52,7 +63,9 @@ class Player:
         """Saved fields as attributes."""
         found: dict[str, str] = {}
         for name, value in fields.items():
-            if isinstance(value, list):
+            if name == NOTES_KEY:
+                found[f"{prefix}rc_kept"] = json.dumps({name: value})
+            elif isinstance(value, list):
                 for row in value:
                     found |= self.attributes(row, self.new_row(name))
             elif isinstance(value, dict):
@@ -68,7 +81,7 @@ class Player:
     def overwrite(self, attributes: Mapping[str, str]) -> list[Step]:
         """Stores values whatever rules they break."""
         rows = {"_".join(name.split("_")[:3]) for name in attributes if name.startswith("repeating_")}
-        return [("seed", {**attributes, **{f"{row}_rc_kept": "{}" for row in sorted(rows)}})]
+        return [("seed", {**{f"{row}_rc_kept": "{}" for row in sorted(rows)}, **attributes})]
 
     def _place(self, type: Type, given: object, fields: Saved) -> int:
         """Of an option in its table, or of a row in its list. A name that no single row has gives 0."""

@@ -13,7 +13,7 @@ from rulec.model import Roll
 
 from ..host.standin import SheetError, Step
 from ..javascript.replay import differences, in_batches
-from .player import Player, all_as_text
+from .player import Player, all_as_text, with_notes
 
 if TYPE_CHECKING:
     from rulec.build import Build
@@ -65,7 +65,8 @@ def _steps(build: "Build", turns: list[Turn]) -> Iterator[tuple[Turn, list[Step]
     player, had, steps = _player(build), None, list[Step]()
     for turn in turns:
         attempt, roll, fields = turn.attempt, build.game.rolls[turn.roll], turn.before["fields"]
-        steps += player.create(fields) if had is None else _given(player, had, fields)
+        noted = with_notes(turn.before)
+        steps += player.create(noted) if had is None else _given(player, had, noted)
         had = turn.after["fields"]
         follow_up = attempt.name if attempt.follow_up else None
         if turn.refused and not player.can_give(roll, follow_up, attempt.inputs, fields):

@@ -275,7 +275,7 @@ def test_an_edit_may_push_another_value_out_of_its_range_but_not_itself():
     module = load(build("field cap: 0..9 = 5\nlist xs { top: 0..9 = 5; n: 0..min(cap, top) }"))
     hero = module.Character(xs=[{"n": 4}])
     hero.update_row(hero.xs[0], top=3)
-    assert (hero.xs[0].n, hero.problems) == (4, ["N (Xs) must be from 0 to 3, not 4."])
+    assert (hero.xs[0].n, hero.problems) == (4, ["N (Top 3, N 4) must be from 0 to 3, not 4."])
     with pytest.raises(module.RuleError):
         hero.update_row(hero.xs[0], n=5)
     hero.update_row(hero.xs[0], n=3)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rulec.model import AddRow, Change, DropRows, Number
 
-from .characters import fits, followers, new_row, range_of, slot_of
+from .characters import fits, followers, new_defaults, new_row, range_of, slot_of
 from .evaluation import RefusedError
 
 
@@ -54,6 +54,8 @@ class Ledger:
     def _write(self, cell, value):
         before = dict(self.cells)
         self._note(cell, value, self.verb)
+        for follower, followed in list(new_defaults(self.game, before, self.cells, cell)):
+            self._note(follower, followed, "spend" if self.verb == "spend" else "follow")
         for follower, followed in followers(self.game, before, self.cells, not self.strict, cell):
             self._note(follower, followed, "spend" if self.verb == "spend" else "follow")
 
@@ -105,7 +107,9 @@ class Ledger:
                 row = new_row(self.game, self.cells, name, {})
                 for column, value in given.items():
                     cell = name, row, column
+                    before = dict(self.cells)
                     self.cells[cell] = self._allowed(cell, value, self.cells[cell])
+                    self.cells.update(list(new_defaults(self.game, before, self.cells, cell)))
                 self._write((name,), (*self.cells[name,], row))
             case DropRows(name, rows):
                 gone = reader(rows, site)

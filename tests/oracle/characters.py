@@ -67,7 +67,17 @@ def new_row(game, cells, name, given):
     for slot in game.lists[name].columns:
         cell = name, row, slot.name
         cells[cell] = given[slot.name] if slot.name in given else reader_at(game, cells, cell)(slot.default)
+        if slot.follows and slot.name in given:
+            cells[*cell, "entered"] = True
     return row
+
+
+def new_defaults(game, before, cells, changed):
+    """Each column that follows the `changed` one, with its new value. No generated roll writes to one."""
+    if len(changed) == 3 and cells[changed] != before[changed]:
+        for slot in game.lists[changed[0]].columns:
+            if changed[2] in slot.follows and (*(cell := (*changed[:2], slot.name)), "entered") not in cells:
+                yield cell, reader_at(game, cells, cell)(slot.default)
 
 
 def saved(game, cells):
@@ -146,6 +156,9 @@ def edited(game, before, path, value):
         cells[cell] = value
         if value != before[cell] and not fits(game, cells, cell, value):
             raise RefusedError
+        if slot_of(game, cell).follows:
+            cells[*cell, "entered"] = True
+        cells.update(list(new_defaults(game, before, cells, cell)))
     for follower, lowered in followers(game, before, cells, False, cell):
         cells[follower] = lowered
     refuse_new_faults(game, before, cells, ranges={cell})

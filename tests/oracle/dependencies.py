@@ -133,6 +133,10 @@ def effects_of(game, step, names, position=(), blocks=()):
         reads = places_read(game, *expressions_of(*(b for b in blocks if not comes_first(b)), step))
         limits = set().union(*(ranges[at] for at in ranges if overlap([at], [place])))
         numbers = [where for where, slot in _slots(game) if where in ranges and not slot.choices]
+        for where, slot in _slots(game):
+            if slot.follows:
+                numbers.append(where)
+                ranges[where] = {(where[0], ANY, column) for column in slot.follows}
         writes, moved = {place}, {narrowed(game, place)}
         while moved := {at for at in numbers if at not in writes and overlap(ranges[at], moved)}:
             writes |= moved

@@ -43,6 +43,7 @@ list gear {
   name: text
   size: 1..3 = 2
   uses: 0..size + 1 = 2
+  heft: 0..9 = size * 2
   value spent = uses == 0
 %s}
 
@@ -124,7 +125,8 @@ class Writer:
         )
 
     def sure_number(self):
-        return self.pick(self.digit, self.place, self.one(self.scope.sure_numbers))
+        heft = self.scope.rows and f"{self.one(self.scope.rows)}.heft"
+        return self.pick(self.digit, self.place, self.one(self.scope.sure_numbers), heft)
 
     def sure_flag(self):
         return self.pick(

@@ -43,7 +43,7 @@ def _attempt(kind, name, game, slots, rng):
 
 
 def _new_row(game, name, rng):
-    row = {slot.name: _value(game, slot, rng) for slot in game.lists[name].columns}
+    row = {slot.name: _value(game, slot, rng) for slot in game.lists[name].columns if not slot.follows}
     return {"do": "edit", "path": [name], "value": row}
 
 

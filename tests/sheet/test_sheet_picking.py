@@ -108,3 +108,18 @@ def test_surd_offers_specializations_by_name(open_page):
     assert page.sheet.get_by_role("dialog").get_by_text("3d6 + 1d12").is_visible()
     page.confirm([4, 5, 6, 11])
     assert "Specialization: Fencing" in page.card().inner_text()
+
+
+def test_a_weapon_from_the_catalogue_fills_in_its_row(open_page):
+    page = Page(open_page, game("srd5"))
+    page.sheet.get_by_text("Combat", exact=True).first.click()
+    page.add_row("attacks")
+    for weapon, typed, expected in [
+        ("greatsword", {}, ("Greatsword", "2d6")),
+        ("dagger", {"name": "Sting"}, ("Sting", "1d4")),
+        ("longbow", {}, ("Sting", "1d8")),
+    ]:
+        page.field("weapon").select_option(weapon)
+        page.settle()
+        page.fill(**typed)
+        assert (page.field("name").input_value(), page.field("damage_dice").input_value()) == expected

@@ -5,10 +5,11 @@ from math import prod
 
 from .. import limits
 from ..diagnostics import Source
-from ..model import ButtonGrid, Call, Column, Expr, Roll, Row, Sheet
+from ..model import ButtonGrid, Roll, Sheet
 from ..syntax import ast
 from .book.default_layout import leaves
 from .book.layout import open_options
+from .character.fields import stored_reads
 from .context import Context
 
 
@@ -21,21 +22,8 @@ def warn_of_unused(context: Context, main: Source) -> None:
             context.warn(declaration.name, f"nothing uses `{name}`", hint)
 
 
-def _stored_reads(context: Context, expr: Expr) -> set[str]:
-    """The fields that it reads, and the columns as `list.column`, also through rules."""
-    found, seen, pending = set(expr.fields), set(), [expr]
-    while pending:
-        for part in pending.pop().walk():
-            if isinstance(part, Column) and isinstance(part.subject.type, Row):
-                found.add(f"{part.subject.type.list}.{part.name}")
-            elif isinstance(part, Call) and part.rule not in seen:
-                seen.add(part.rule)
-                pending.append(context.rules[part.rule].body)
-    return found
-
-
 def check_defaults(context: Context) -> None:
-    reads = {key: _stored_reads(context, slot.default) for key, slot in context.slots.items()}
+    reads = {key: stored_reads(context, slot.default) for key, slot in context.slots.items()}
     for key, slot in context.slots.items():
         for name in sorted(name for name in reads[key] if reads.get(name)):
             why = "whose own default is worked out too"

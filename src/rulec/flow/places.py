@@ -13,7 +13,6 @@ from ..model import (
     Constant,
     Expr,
     Field,
-    Number,
     Row,
     Rule,
     Slot,
@@ -61,10 +60,15 @@ class Store:
     def __init__(self, rules: Mapping[str, Rule], slots: Mapping[str, Slot]) -> None:
         self.rules, self.slots = rules, slots
         self._rules: dict[str, Spots] = {}
-        self.ranges = {  # of the numbers whose range is worked out
+        # What each follows: a number follows its range, and a column the columns that its default reads.
+        self.followed = {
             name: reads
             for name, slot in slots.items()
-            if isinstance(slot.item, Number) and (reads := self.reads(slot.low, slot.high))
+            if (
+                reads := self.reads(slot.low, slot.high).union(
+                    Spot(f"{name.partition('.')[0]}.{column}") for column in slot.follows
+                )
+            )
         }
 
     def reads(self, *exprs: Expr | None) -> Spots:
@@ -87,11 +91,11 @@ class Store:
         return frozenset(found)
 
     def followers(self, spots: Iterable[Spot]) -> Spots:
-        """The numbers whose range can move when these change."""
+        """What can follow when these change."""
         found: set[Spot] = set()
         moved = frozenset(spots)
         while (
-            moved := frozenset(Spot(name) for name, reads in self.ranges.items() if overlap(reads, moved))
+            moved := frozenset(Spot(name) for name, reads in self.followed.items() if overlap(reads, moved))
             - found
         ):
             found |= moved
@@ -102,10 +106,15 @@ class Store:
         return self.followers(spots).union(spots)
 
     def limits(self, step: CharacterChange) -> Spots:
-        """What the range of its place reads, or the ranges and defaults of its new row."""
+        """What the range of its place reads, and the defaults that follow it or that its new row takes."""
         if isinstance(step, AddRow):
             slots = [slot for name, slot in self.slots.items() if name.startswith(f"{step.list}.")]
             parts = [part for slot in slots for part in (slot.low, slot.high, slot.choices, slot.default)]
             return frozenset(spot for spot in self.reads(*parts) if not spot.name.startswith(f"{step.list}."))
         slot = self.slots.get(spot_of(step).name)
-        return self.reads(slot.low, slot.high, slot.choices) if slot else frozenset()
+        if not slot:
+            return frozenset()
+        following = [self.slots[spot.name] for spot in self.followers([spot_of(step)])]
+        settings = [(each.default, each.low, each.high, each.choices) for each in following if each.follows]
+        others = self.reads(*(part for some in settings for part in some)) - {spot_of(step)}
+        return self.reads(slot.low, slot.high, slot.choices) | others

@@ -88,7 +88,8 @@ class Slot(Named):
     in `default`, `low` and `high`, and only the first `length` rows are in use.
 
     `when` hides a field on the sheet while it is false. An ask is not asked then, and takes its default.
-    A field's `default` may read fields whose own defaults read none.
+    A field's `default` may read fields whose own defaults read none. Until a value is entered in a column,
+    it takes its default anew whenever one that it `follows` changes.
     """
 
     role: Role
@@ -103,6 +104,7 @@ class Slot(Named):
     when: Expr | None = None
     style: str = ""
     required: bool = False  # an input without a written default: `default` only fills in a form
+    follows: tuple[str, ...] = ()  # the columns of its row that its default reads
 
     @property
     def type(self) -> Type:

@@ -85,6 +85,8 @@ def _default(teller: Teller, slot: Slot) -> str:
     value = teller.part(slot.default, LOOSE)
     if slot.role in ("input", "ask"):
         return f" (normally {value})" if value.level < LOOSE else f". Normally it is {value}"
+    if slot.follows:
+        return f". Until you change it, it is {value}"
     subject = "Each" if slot.index else "It"
     return f". {subject} starts {'at' if isinstance(slot.item, Number) else 'as'} {value}"
 

@@ -11,6 +11,7 @@ from ...model import (
     ROW,
     TEXT,
     Apply,
+    Call,
     Collection,
     Column,
     Constant,
@@ -189,6 +190,19 @@ def stored_type(context: Context, declaration: Declaration[ast.Slot]) -> Type:
     return Indexed(key.type.table, item) if key and isinstance(key.type, Option) else item
 
 
+def stored_reads(context: Context, expr: Expr) -> set[str]:
+    """The fields that it reads, and the columns as `list.column`, also through rules."""
+    found, seen, pending = set(expr.fields), set(), [expr]
+    while pending:
+        for part in pending.pop().walk():
+            if isinstance(part, Column) and isinstance(part.subject.type, Row):
+                found.add(f"{part.subject.type.list}.{part.name}")
+            elif isinstance(part, Call) and part.rule not in seen:
+                seen.add(part.rule)
+                pending.append(context.rules[part.rule].body)
+    return found
+
+
 def stored_slot(context: Context, declaration: Declaration[ast.Slot]) -> Slot:
     node, owner = declaration.node, declaration.list
     type = context.built(f"{owner}.{declaration.name}" if owner else declaration.name)
@@ -196,7 +210,9 @@ def stored_slot(context: Context, declaration: Declaration[ast.Slot]) -> Slot:
     slot = read_slot(node, row_scope(context, owner, "a field"), role, doc(declaration.prose), owner or "")
     if role == "resource" and not isinstance(slot.item, Number):
         fail(node.kind, "a resource is a number", "Write `field` for anything else.")
-    return replace(slot, item=type.item if isinstance(type, Indexed) else type)
+    reads = stored_reads(context, slot.default) if owner and ROW in slot.default.locals else ()
+    follows = sorted(name.partition(".")[2] for name in reads if name.startswith(f"{owner}."))
+    return replace(slot, item=type.item if isinstance(type, Indexed) else type, follows=tuple(follows))
 
 
 def read_slot(node: ast.Slot | ast.Parameter, scope: Scope, role: Role, prose: str, owner: str) -> Slot:

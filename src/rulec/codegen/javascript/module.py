@@ -93,6 +93,7 @@ class _Writer:
         more = {
             "attribute": literal(attribute) if attribute != slot.name else None,
             "late": "true" if slot.default.fields or ROW in slot.default.locals else None,
+            "follows": literal(slot.follows) if slot.follows else None,
             "resource": "true" if slot.role == "resource" else None,
         }
         return field(JavaScriptPrinter(self.names), slot, "character", more)

@@ -92,6 +92,7 @@ class _Writer:
             f"{key}={setting(expr)}" for key in ("low", "high", "choices") if (expr := getattr(slot, key))
         ]
         parts += [f"index={self.names.table(slot.index)}"] if slot.index else []
+        parts += [f"follows={as_tuple([quoted(name) for name in slot.follows])}"] if slot.follows else []
         marks = {
             f"attribute={quoted(attribute)}": attribute != slot.name,
             "late=True": slot.default.fields or ROW in slot.default.locals,

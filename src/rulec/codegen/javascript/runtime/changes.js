@@ -1,14 +1,14 @@
 // Changes to a character. They are made to a draft and noted in its journal, by which they can be undone.
 
-import { pathKey, Row, Rows, schemaOf } from "./fields.js";
+import { pathKey, Row, Rows, schemaOf, setting } from "./fields.js";
 import { ITEMS, STORED } from "./limits.js";
-import { clamp, identity, isGiven, RuleError, refuse, sumOf, withCommas } from "./values.js";
+import { clamp, identity, isGiven, RuleError, refusalOf, refuse, sumOf, withCommas } from "./values.js";
 
 /** @import { BaseCharacter } from "./characters.js" */
 /** @import { Field, Holder, Subject } from "./fields.js" */
 /** @typedef {{ name: string, at?: Subject, column?: string }} Place A field, its entry, a list's row, or its column. */
 /** @typedef {{ place: Place, was: any, became: any }} Difference A row that one side lacks is undefined there. */
-/** @typedef {Difference & { verb: string, position: number, cost: boolean }} Edit A dropped row `was` its place. */
+/** @typedef {Difference & { verb: string, position: number, cost: boolean, wasDefault: boolean }} Edit A dropped row `was` its place. */
 
 /** Something else has changed a place that the follow-up would redo. */
 export class ClosedError extends RuleError {}
@@ -119,8 +119,38 @@ export class Draft {
 
   /** @param {Place} place @param {string} verb @param {unknown} was @param {unknown} became */
   note(place, verb, was, became) {
+    const wasDefault = this.isDefault(place);
     this.write(place, became);
-    if (was !== became) this.log.push({ place, verb, was, became, ...this.stage });
+    if (was === became) return;
+    this.log.push({ place, verb, was, became, wasDefault, ...this.stage });
+    if (wasDefault && verb === "follow") this.markAsDefault(place);
+    this.followDefaults(place);
+  }
+
+  /** Whether it is a column in which nothing has been entered. @param {Place} place */
+  isDefault({ name, at, column = "" }) {
+    const row = column && this.read({ name, at });
+    return Boolean(row) && !row._isEntered(column);
+  }
+
+  /** For a column that has just been written, so that its row is the draft's own. @param {Place} place */
+  markAsDefault({ name, at, column }) {
+    this.read({ name, at })._markAsDefault(column);
+  }
+
+  /** A column takes its default anew, as nearly as it may, until something is entered in it. @param {Place} changed */
+  followDefaults({ name, at, column = "" }) {
+    for (const field of at instanceof Row ? at._schema.fields.values() : []) {
+      const place = placeOf(field, at);
+      if (!field.follows.includes(column) || !this.isDefault(place)) continue;
+      refusalOf(() => {
+        const row = this.read({ name, at });
+        const usual = setting(field.settings.initial, this.character, row);
+        const value = field.kind === "number" ? clamp(usual, ...this.ends(place)) : usual;
+        field.check(value, this.character, row);
+        this.note(place, "follow", this.read(place), value);
+      });
+    }
   }
 
   /** @param {Row} row */
@@ -222,6 +252,13 @@ export class Draft {
     }
   }
 
+  /** Afterwards `own` has the resources that are lowered. @param {Place[]} edited */
+  followEdits(edited) {
+    for (const place of edited) this.followDefaults(place);
+    this.own.length = 0;
+    this.follow(false, edited);
+  }
+
   /** The places whose range is worked out. @param {boolean} every @returns {Place[]} */
   ranged(every) {
     return [...this.character._schema.fields.values()].flatMap((field) => {
@@ -286,11 +323,12 @@ export class Draft {
     /** @type {Edit[]} */
     let dropped = [];
     for (let at = edits.length - 1; at >= 0; at--) {
-      const [{ place, verb, was, became, position }, above] = [edits[at], edits[at - 1]];
+      const [{ place, verb, was, became, position, wasDefault }, above] = [edits[at], edits[at - 1]];
       const has = this.read(place);
       if (verb === "drop") dropped.push(edits[at]);
       else if (typeof has !== "number" || (!byAmount && (verb === "set" || verb === "put"))) this.write(place, was);
       else this.write(place, has - (became - was));
+      if (wasDefault && this.read(place) === was) this.markAsDefault(place);
       if (dropped.length && !(above && above.verb === "drop" && above.position === position)) {
         const rows = [...this.contents(place.name).items];
         for (const gone of dropped.sort((a, b) => a.was - b.was)) rows.splice(gone.was, 0, gone.place.at);

@@ -157,10 +157,7 @@ export class BaseCharacter extends Holder {
   /** Becomes `changed` as by an edit, and tells what that has lowered. @param {BaseCharacter} changed */
   _accept(changed, /** @type {(problem: Problem) => boolean} */ excuses = () => false) {
     const draft = Object.assign(new Draft(this), { character: changed });
-    draft.follow(
-      false,
-      differences(this, changed).map(({ place }) => place),
-    );
+    draft.followEdits(differences(this, changed).map(({ place }) => place));
     // An edit may push another value out of its range. That value is kept, and has to be mended.
     draft.finished()._refuse(this, (problem, wasBroken) => {
       const { place } = problem;

@@ -98,7 +98,10 @@ function encode(value) {
   }
   if (value instanceof Fraction) return { fraction: String(value).split("/") };
   if (value instanceof Table) return { table: value.name };
-  if (value instanceof Row) return { row: [value._schema.name, encode({ ...value._saved(), [ROW_KEY]: value._key })] };
+  if (value instanceof Row) {
+    const entered = [...value._schema.fields.keys()].filter((column) => value._isEntered(column));
+    return { row: [value._schema.name, encode({ ...value._saved(), [ROW_KEY]: value._key }), entered] };
+  }
   if (value instanceof Rows) return { rows: encode(value.items) };
   if (value instanceof Set) return { set: [...value] };
   return value instanceof Map ? { map: encode([...value]) } : { object: encode(Object.entries(value)) };
@@ -116,7 +119,7 @@ function decode(data, character) {
   if (tag === "row") {
     const row = new (rowKind(character, parts[0]))(parts[1], true);
     row._fill(character, true);
-    return row;
+    return Object.assign(row, { _touched: new Set(parts[2]) });
   }
   if (tag === "fraction") return fraction(parts[0], parts[1]);
   if (tag === "table") return tablesByName.get(parts);

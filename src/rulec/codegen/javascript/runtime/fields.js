@@ -4,6 +4,7 @@ import { checkDice } from "./dice.js";
 import { ITEMS, STORED } from "./limits.js";
 import { checkOption, matchingOption, Table } from "./options.js";
 import {
+  allBut,
   asText,
   checkAmong,
   checkFlag,
@@ -75,6 +76,8 @@ export class Field {
     this.attribute = more.attribute || name;
     this.keys = this.index ? this.index.rows.map((id) => `${name}.${id}`) : [name];
     this.isLate = Boolean(more.late); // its default reads other fields
+    /** @type {string[]} The columns of its row that its default reads. */
+    this.follows = more.follows || [];
     this.isResource = Boolean(more.resource);
     this.isRanged = typeof low === "function" || typeof high === "function";
   }
@@ -181,6 +184,18 @@ export class Holder {
   /** @param {string[]} keys */
   _touch(...keys) {
     if (!keys.every((key) => this._touched.has(key))) this._touched = new Set([...this._touched, ...keys]);
+  }
+
+  /** @param {string} key */
+  _isEntered(key) {
+    return this._touched.has(key) || this._notes.entered.has(key);
+  }
+
+  /** @param {string} key */
+  _markAsDefault(key) {
+    const [touched, entered] = [this._touched, this._notes.entered].map((keys) => new Set(allBut([...keys], [key])));
+    this._touched = touched;
+    this._notes = Object.assign(new StoredNotes(), this._notes, { entered });
   }
 
   /** @returns {this} */

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from types import MappingProxyType
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -31,6 +32,7 @@ class JournalEntry(NamedTuple):
     became: Any
     position: int  # of the roll's change that made it
     cost: bool
+    was_default: bool  # it is a column, and nothing had been entered in it
 
 
 class OpenRows(Sequence[Row]):
@@ -147,9 +149,33 @@ class CharacterDraft(Generic[DraftOwner]):
             self.view.write(place, value)
 
     def note(self, place: StoredPlace, verb: str, was: Any, became: Any) -> None:
+        was_default = self.is_default(place)
         self.write(place, became)
         if was != became:
-            self.log.append(JournalEntry(place, verb, was, became, self.position, self.cost))
+            self.log.append(JournalEntry(place, verb, was, became, self.position, self.cost, was_default))
+            if was_default and verb == "follow":
+                self.mark_as_default(place)
+            self.follow_defaults(place)
+
+    def is_default(self, place: StoredPlace) -> bool:
+        row = self.contents(place.name).rows.get(place.at) if place.column else None
+        return row is not None and not row._is_entered(place.column)
+
+    def mark_as_default(self, place: StoredPlace) -> None:
+        """For a column that has just been written, so that its row is the draft's own."""
+        self.contents(place.name).rows[place.at]._mark_as_default(place.column)
+
+    def follow_defaults(self, changed: StoredPlace) -> None:
+        """A column takes its default anew, as nearly as it may, until something is entered in it."""
+        for name, field in changed.at._FIELDS.items() if isinstance(changed.at, Row) else ():
+            place = changed._replace(column=name)
+            if changed.column in field.follows and self.is_default(place):
+                row = self.contents(place.name).rows[place.at]
+                with contextlib.suppress(RuleError):
+                    value = field.get(field.default, self.character, row)
+                    value = clamp_between(value, *self.ends(place)) if field.kind is int else value
+                    field.check(value, self.character, row)
+                    self.note(place, "follow", self.read(place), value)
 
     def current(self, row: SomeRow) -> SomeRow:
         found: SomeRow = (self.view or self).contents(row._LIST).rows.get(row, row)
@@ -250,6 +276,13 @@ class CharacterDraft(Generic[DraftOwner]):
             if len(self.log) == noted:
                 break
 
+    def follow_edits(self, edited: Sequence[StoredPlace]) -> None:
+        """Afterwards `own` has the resources that are lowered."""
+        for place in edited:
+            self.follow_defaults(place)
+        self.own.clear()
+        self.follow(every=False, but=edited)
+
     def ranged(self, every: bool) -> Iterator[StoredPlace]:
         """The places whose range is worked out."""
         for name, field in self.character._FIELDS.items():
@@ -310,6 +343,8 @@ class CharacterDraft(Generic[DraftOwner]):
                 self.write(edit.place, has - (edit.became - edit.was))
             else:
                 self.write(edit.place, edit.was)
+            if edit.was_default and self.read(edit.place) == edit.was:
+                self.mark_as_default(edit.place)
             if dropped and not (above and above.verb == "drop" and above.position == edit.position):
                 contents = self.contents(edit.place.name)
                 rows = list(contents)

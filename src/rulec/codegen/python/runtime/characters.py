@@ -116,7 +116,8 @@ class BaseCharacter(Holder):
         draft = CharacterDraft(self)
         draft.character._take(fields, saved=False)
         draft.character._fill(draft.character)
-        draft.follow(every=False, but=[place for place, _, _ in differences_between(self, draft.character)])
+        edited = [place for place, _, _ in differences_between(self, draft.character)]
+        draft.follow_edits(edited)
         changed = draft.finished()
         broken = self._broken()
         before: dict[object, object] = {about: value for about, _, value, _ in self._places()}

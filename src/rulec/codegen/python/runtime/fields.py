@@ -59,6 +59,7 @@ class Field:
         index: type[Option] | None = None,
         attribute: str = "",
         late: bool = False,
+        follows: Sequence[str] = (),
         resource: bool = False,
     ) -> None:
         self.name, self.label, self.kind, self.default = name, label, kind, default
@@ -67,6 +68,7 @@ class Field:
         self.ids = [str(key) for key in index.rows] if index else []
         self.keys = [f"{name}.{id}" for id in self.ids] or [name]
         self.late = late  # its default reads other fields
+        self.follows = follows  # the columns of its row that its default reads
         self.resource = resource
         self.is_ranged = callable(low) or callable(high)
         self.table = kind if isinstance(kind, type) and issubclass(kind, Option) else None
@@ -146,6 +148,13 @@ class Holder:
     def _touch(self, *keys: str) -> None:
         if not self._touched.issuperset(keys):
             vars(self)["_touched"] = self._touched.union(keys)
+
+    def _is_entered(self, key: str) -> bool:
+        return key in self._touched or key in self._notes.entered
+
+    def _mark_as_default(self, key: str) -> None:
+        notes = self._notes._replace(entered=self._notes.entered - {key})
+        vars(self).update(_touched=self._touched - {key}, _notes=notes)
 
     def _take(self, data: Mapping[str, Any], saved: bool) -> None:
         """Reads values, but checks no range. What can't be read is an error or, if saved, is set aside."""
