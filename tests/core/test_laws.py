@@ -456,7 +456,7 @@ def test_the_trace_tells_terms_and_dice():
             "whether it holds",
         ),
         ("roll r { let t = d6 + 1; then f { add d6 to t } }", "is a number"),
-        ("roll r { when true { let p = d6 } }", "can't stand in"),
+        ("roll r { when true { ask p: flag } }", "can't stand in"),
         ("roll r { let xs = [1, 2]; then f { set xs = [50, 50] } }", "able to hold"),
         ("roll a { let p = 2d6 }\nroll r { let mine = a; then f { set mine.p = 2d100 } }", "able to hold"),
         ("rule f(a, b) = a - b\nroll r { result x = f(b: d4, a: d20) }", "another order"),

@@ -138,7 +138,7 @@ class _Writer:
             for key, part in vars(game.identity).items()
         ]
         marks = [
-            series("_GAME = {", identity, "}"),
+            f"_GAME = MappingProxyType({series('{', identity, '}')})",
             f"_VERSION = {game.version}",
         ]
         migrate = ["@staticmethod", *method(self.show, "_migrate", program.migrate, own="")]

@@ -247,6 +247,9 @@ class PythonPrinter(LiteralPrinter):
         )
 
     def print_apply(self, expr: Apply) -> Code:
+        match expr:
+            case Apply(_, "==" | "!=", (Constant(Number()) as number, other)):
+                expr = replace(expr, arguments=(other, number))  # ruff wants the constant on the right
         if expr.op in ("==", "!=", "contains") and isinstance(expr.arguments[0].type, Option):
             left, right = expr.arguments
             if expr.op != "contains" and isinstance(right, Constant) and not isinstance(left, Constant):
