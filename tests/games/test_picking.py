@@ -123,6 +123,11 @@ def test_a_say_reads_a_row_as_the_changes_above_leave_it():
     assert str(built.engine.character(saved={"fields": {"gear": [{}]}}).wear()) == "2 and 2"
 
 
+def test_a_row_opens_while_its_column_has_nothing_to_choose():
+    hero = picking().engine.character(saved={"fields": {"experiences": [{"name": "Cook"}]}})
+    assert hero.problems == ["Stat (Cook) can't be Might here."]
+
+
 def test_a_list_that_is_too_long_is_kept_and_says_so():
     hero = picking().engine.character(saved={"fields": {"hand": [{}] * 10_001}})
     assert hero.problems == ["Hand can't have more than 10,000 rows."]

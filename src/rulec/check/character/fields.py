@@ -37,7 +37,18 @@ from ...model import (
 from ...syntax import Node, Word, ast
 from ..context import Context, Declaration, MistakeError, Scope, allow_options, fail, fail_unknown, option
 from ..expressions.arithmetic import bounds, extreme, number
-from ..expressions.coercion import ANY_POOL, as_collection, as_whole, condition, fit, known, mismatch, whole
+from ..expressions.coercion import (
+    ANY_POOL,
+    all_rows,
+    as_collection,
+    as_whole,
+    condition,
+    fit,
+    known,
+    mismatch,
+    whole,
+)
+from ..expressions.collections import concatenated
 from ..expressions.dice import forbid_minus
 from ..expressions.names import claim, is_variable
 from ..expressions.texts import doc
@@ -233,6 +244,10 @@ def read_slot(node: ast.Slot | ast.Parameter, scope: Scope, role: Role, prose: s
         hint = f"Write `none | {kind.item.list}`, so that it is `none` while it is not asked."
         fail(when, "a row must always be chosen, since the list may be empty", hint)
     default = _natural_default(kind, inner)
+    if role in ("field", "column") and kind.choices and isinstance(kind.item, Option):
+        # With nothing to choose, a character still opens, and has this to mend.
+        among = concatenated([kind.choices, all_rows(context, kind.item.table)], kind_node or node)
+        default = Apply(kind.item, "item", (among, number(1)))
     if default_node:
         with context.attempt():
             default = _written_default(default_node, inner, kind, label)
