@@ -85,11 +85,18 @@ JSON = st.recursive(
 
 
 def holds(saved, given):
+    """Whatever isn't blank is in its place, or is a leftover under its name and a `~`."""
+    if given in ("", [], {}):
+        return True
     if isinstance(given, dict):
-        return all(holds(saved[key], value) for key, value in given.items())
+        return isinstance(saved, dict) and all(
+            holds(saved.get(key, {}), value) or holds(saved.get(f"{key}~", {}), value)
+            for key, value in given.items()
+        )
     if isinstance(given, list):
-        return len(saved) == len(given) and all(map(holds, saved, given))
-    return saved == given or set(saved.values()) == {given}
+        return isinstance(saved, list) and len(saved) == len(given) and all(map(holds, saved, given))
+    entries = list(saved.values()) if isinstance(saved, dict) else []
+    return saved == given or (bool(entries) and all(entry == given for entry in entries))
 
 
 @settings(derandomize=True, max_examples=400, deadline=None, database=None)

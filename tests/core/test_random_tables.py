@@ -145,7 +145,7 @@ def test_the_rulebook_shows_it_as_a_table():
 
 
 def test_diff_tells_the_row():
-    change, *_ = changes(build(GAME).game, build(revised(GAME, ("wolves", "rats"))).game, [])
+    change, *_ = changes(build(GAME), build(revised(GAME, ("wolves", "rats"))), [])
     assert (change.subject, change.before, change.after) == (
         "Beast",
         ("1 to 5: “wolves”",),
