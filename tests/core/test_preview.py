@@ -129,6 +129,16 @@ def test_the_tab_and_the_scroll_position_outlast_saves_and_slips(session):
     assert session.field("coins").input_value() == "42"
 
 
+def test_the_foot_of_the_sheet_stays_in_view_below_a_warning(session):
+    session.save(("action earn", "rule spare(n) = n + 1\naction earn"))
+    session.tab.locator("#rulec-warnings").wait_for()
+    session.sheet.get_by_text("Notes", exact=True).click()
+    session.tab.evaluate("Roll20Host.settled()")
+    foot = session.tab.frames[1].evaluate("scrollTo(0, 1e6), scrollY")
+    session.save(("0..99", "0..98"))
+    assert foot and until(lambda: session.tab.frames[1].evaluate("scrollY") == foot)
+
+
 def test_warnings_stand_on_the_page_until_they_are_mended(session):
     unused = "rule spare(n) = n + 1\n"
     session.save(("action earn", f"{unused}action earn"))

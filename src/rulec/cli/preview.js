@@ -85,9 +85,12 @@ const fetchState = () =>
 /** @type {Place | null} */
 const left = JSON.parse(sessionStorage.getItem(PLACE) ?? "null");
 sessionStorage.removeItem(PLACE);
+// The warnings come first: the room that they take decides how far the sheet can scroll.
+let state = await fetchState();
+if (state) show(state, left?.folded);
 if (left?.path === location.pathname) await returnTo(left);
 
-for (let state = await fetchState(); !state || state.revision === revision; state = await fetchState()) {
+for (; !state || state.revision === revision; state = await fetchState()) {
   if (state) show(state, left?.folded);
   await new Promise((resolve) => setTimeout(resolve, state ? 120 : 1000));
 }
