@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -190,3 +191,28 @@ def test_a_changed_kind_is_reported(folder, old, new, held, holds):
         (folder / "aging.rules").write_text(f'system "Aging"\n{line}\n', encoding="utf-8")
         warning = rulec("compile aging.rules --target python").stderr
     assert f"It held a {held} and now holds a {holds}." in warning
+
+
+@pytest.mark.parametrize(
+    ("names", "lines"),
+    [
+        ("gold vigor", ["gold was coins", "vigor was health"]),
+        ("healthy gold", ["gold was coins", "healthy was health"]),
+        ("gold", ["gold was coins"]),
+    ],
+)
+def test_each_new_name_is_advised_for_one_old_name(folder, names, lines):
+    for fields in ("coins health", names):
+        declared = "".join(f"field {name}: 0..9\n" for name in fields.split())
+        (folder / "heist.rules").write_text(f'system "Heist"\n{declared}', encoding="utf-8")
+        warnings = rulec("compile --target python").stderr
+    assert re.findall("add this line: (.*)", warnings) == lines
+
+
+def test_giving_up_a_title_ends_the_warnings_about_its_characters(rules):
+    rulec("compile --target python")
+    other = 'system "Other" { id: "other" }\nfield mana: 0..9\n'
+    rules.write_text(other, encoding="utf-8")
+    assert 'add this line: nothing was "Heist"' in rulec("compile --target python").stderr
+    rules.write_text(f'{other}nothing was "Heist"\n', encoding="utf-8")
+    assert "warning" not in rulec("compile --target python").stderr

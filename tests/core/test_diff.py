@@ -188,3 +188,19 @@ def test_a_revision_is_tried_on_saved_characters(diff, folder):
     (folder / "party/bad.json").write_text("{")
     result = rulec("diff --characters party old.rules new.rules", 1)
     assert "Gold: 40" in result.stdout and "bad.json:1:2" in result.stderr
+
+
+def test_an_entry_that_a_roll_ignores_makes_no_shift_of_its_own(diff):
+    rules = (
+        "table T {\n| |\n| body |\n| wits |\n}\nfield stat[T]: 0..5\nroll test { result n = %s + stat[wits] }"
+    )
+    told = diff(rules % "d6", rules % "d8", "--all")
+    assert told.count("3.50 → 4.50") == 1 and "Body" not in told
+
+
+def test_a_character_keeps_a_numbered_row_that_has_moved(diff, folder):
+    rules = 'system "G"\ntable Class {\n| | name |\n| 1 | "%s" |\n| 2 | "%s" |\n}\nfield job: Class\n'
+    (folder / "old.rules").write_text(rules % ("Bard", "Monk"), encoding="utf-8")
+    rulec("character new old.rules ann.json job=2")
+    told = diff(rules % ("Bard", "Monk"), rules % ("Monk", "Bard"), "--characters ann.json")
+    assert "Job: Monk (carried over)" in told

@@ -104,7 +104,11 @@ def changes(before: Any, after: Any, name: str = "") -> Iterator[str]:
     if isinstance(before, dict) and isinstance(after, dict):
         for key in after | before:
             inner = f"{name}.{key}".lstrip(".")
-            yield from changes(before.get(key), after[key], inner) if key in after else [f"{inner}: removed"]
+            yield from (
+                changes(before.get(key), after[key], inner)
+                if key in after
+                else [f"{inner.rstrip('~')}: removed"]
+            )
     elif isinstance(before, list) and isinstance(after, list):
         yield f"{name}: {counted(len(before), 'row')} → {counted(len(after), 'row')}"
     elif before != after:

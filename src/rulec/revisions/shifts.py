@@ -40,6 +40,11 @@ class Shift:
         """Outcomes and flags tell more than numbers: adding 1 to a total changes every roll."""
         return not self.numeric, self.is_usual, self.size
 
+    def repeats(self, other: "Shift") -> bool:
+        """A setting that has no say in the odds makes no new shift."""
+        mine, theirs = ((each.result, dict(each.before), dict(each.after)) for each in (self, other))
+        return self.situation == other.situation or mine == theirs
+
 
 @dataclass
 class Comparison:
@@ -166,7 +171,7 @@ class _Comparer:
                 break
             if shift := self.compare(situation):
                 shift = self.simplest(shift, situations.base)
-                if not any(each.situation == shift.situation for each in shifts):
+                if not any(shift.repeats(each) for each in shifts):
                     shifts.append(shift)
 
 

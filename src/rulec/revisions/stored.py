@@ -1,6 +1,6 @@
 """Warns of what players have stored, and the rules no longer have a place for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from ..diagnostics import Diagnostic, closest, listed
@@ -33,7 +33,28 @@ def _shortest(name: str, game: Game) -> str:
     return path if first in game.fields or first in game.lists else first
 
 
-def _suggestion(name: str, before: Names, game: Game, carried: set[str]) -> tuple[str, str] | None:
+def _paired(gone: Sequence[str], fresh: Sequence[str], before: Names, now: Names) -> dict[str, str]:
+    """Each new name goes to one old one: that which is spelt like it, or else stood nearest its place."""
+    was_at, is_at = ({name: at for at, name in enumerate(names)} for names in (before, now))
+    ranked = sorted(
+        (closest(_last(old), [_last(new)]) is None, abs(was_at[old] - is_at[new]), old, new)
+        for old in gone
+        for new in fresh
+    )
+    pairs: dict[str, str] = {}
+    for _, _, old, new in ranked:
+        if old not in pairs and new not in pairs.values():
+            pairs[old] = new
+    return pairs
+
+
+def _last(name: str) -> str:
+    return name.replace("=", ".").rpartition(".")[2]
+
+
+def _suggestion(
+    name: str, before: Names, game: Game, carried: set[str], lost: Sequence[str]
+) -> tuple[str, str] | None:
     """The likeliest new name, and the line that would carry the data there."""
     now, slots = stored_names(game), game.stored
     fresh = [
@@ -43,17 +64,18 @@ def _suggestion(name: str, before: Names, game: Game, carried: set[str]) -> tupl
     owner, _, old = name.rpartition(sign)
     siblings = [key for key in fresh if key.rpartition(sign)[0] == owner]
     moved = [key for key in fresh if owner and key.rpartition(sign)[2] == old and sign == "."]
-    if not (candidates := siblings or moved):
-        return None
-    new = closest(name, candidates) or candidates[0]
-    if not siblings:
+    if moved and not siblings:
+        new = closest(name, moved) or moved[0]
         return new, f"{new.partition('.')[0]} was {owner}"
+    rivals = [key for key in lost if before[key] == before[name] and key.rpartition(sign)[0] == owner]
+    if not (new := _paired(rivals, siblings, before, now).get(name, "")):
+        return None
     slot = slots.get(owner)
     table = slot and (slot.item.table if sign == "=" and isinstance(slot.item, Option) else slot.index)
     return new, f"{table}.{new.rpartition(sign)[2]} was {old}" if table else f"{new} was {old}"
 
 
-def _advice(name: str, before: Names, game: Game, carried: set[str]) -> tuple[str, str]:
+def _advice(name: str, before: Names, game: Game, carried: set[str], lost: Sequence[str]) -> tuple[str, str]:
     """Where what is left behind may belong, and how to get it there."""
     for carry in game.carries:
         if not (carry.formula or carry.list) and tuple(name.split(".")) in carry.sources:
@@ -62,7 +84,7 @@ def _advice(name: str, before: Names, game: Game, carried: set[str]) -> tuple[st
     if (kind := stored_names(game).get(name)) and kind != before[name]:
         held = f"It held a {before[name]} and now holds a {kind}."
         return name, f"{held} Give it a new name, with a `was` formula."
-    if suggestion := _suggestion(name, before, game, carried):
+    if suggestion := _suggestion(name, before, game, carried, lost):
         return suggestion[0], f"If it was renamed, add this line: {suggestion[1]}"
     return "", "If it has a new name, add a line `new_name was old_name`."
 
@@ -81,7 +103,9 @@ def left_behind(before: Names, engine: Engine) -> list[Diagnostic]:
         if isinstance(slot.item, Option) and game.tables[slot.item.table].row_names:
             vanished.add(f"{name}=")
     trials, title = Trials(before, engine), before.get(TITLE, game.title)
-    if title not in game.given_up and not trials.opens():
+    if not trials.opens():
+        if title in game.given_up:
+            return []
         hint = (
             f'Add this to the `system` line, after its version: was "{title}"\n'
             f'  If they are not wanted, add this line: nothing was "{title}"'
@@ -92,15 +116,18 @@ def left_behind(before: Names, engine: Engine) -> list[Diagnostic]:
     places = (place for place in trials.samples if place in vanished or trials.field_of(place) in choosing)
     fates = without_parts_of_the_lost(trials.fates(places))
     carried = {key for fate in fates for key in (*fate.moves_to, *fate.feeds)}
-    lost: dict[str, list[str]] = {}
-    heirs: dict[str, str] = {}
+    lost: list[str] = []
     for fate in fates:
         is_misread = now.get(fate.name) not in (None, before[fate.name]) and fate.leftovers and not fate.feeds
         if (fate.is_lost or is_misread) and not _is_given_up(fate.name, game):
-            new, hint = _advice(fate.name, before, game, carried)
-            lost.setdefault(hint, []).append(fate.name)
-            heirs.setdefault(hint, new.partition("=")[0])
-    for hint, names in lost.items():
+            lost.append(fate.name)
+    by_hint: dict[str, list[str]] = {}
+    heirs: dict[str, str] = {}
+    for name in lost:
+        new, hint = _advice(name, before, game, carried, lost)
+        by_hint.setdefault(hint, []).append(name)
+        heirs.setdefault(hint, new.partition("=")[0])
+    for hint, names in by_hint.items():
         declared = slot_at(game, heirs[hint]) or game.lists.get(heirs[hint])
         told = listed((name.replace("=", " = ") for name in names), "and")
         line = f"nothing was {' or '.join(dict.fromkeys(_shortest(name, game) for name in names))}"

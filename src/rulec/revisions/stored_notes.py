@@ -152,7 +152,10 @@ def _changed_values(old: Game, new: Game, was: Opened, now: Opened, fates: Seque
             shown = f"{value} row" if value == 1 else f"{value} rows"
         if origin in was.values:
             former, earlier = _label(old, origin), _value(old, origin, was.values[origin])
-            if was.values[origin] != value or (origin != name and not row):
+            has_moved = was.values[origin] != value or (origin != name and not row)
+            if has_moved and (former, earlier) == (label, shown):
+                yield f"{label}: {shown} (carried over)"
+            elif has_moved:
                 yield f"{former}: {earlier} → {shown if former == label else f'{label}: {shown}'}"
         elif place in worked_out or not row:
             yield f"{label}: {shown} ({'worked out' if place in worked_out else 'new'})"
