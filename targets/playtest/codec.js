@@ -29,7 +29,7 @@ export const codec = {
   /** @param {unknown} json @param {{ newRowId: () => string }} host */
   decode(json, { newRowId }) {
     nameRowsWith(newRowId);
-    const attributes = characterAttributes(openCharacter(game.Character, withoutRowKeys(json), true));
+    const attributes = characterAttributes(openCharacter(game.Character, withoutRowKeys(json)));
     const entries = Object.entries(attributes).map(([name, value]) => [spelled(name), value]);
     const { name } = /** @type {{ name?: unknown }} */ (json);
     return Object.fromEntries(typeof name === "string" ? [...entries, ["character_name", name]] : entries);

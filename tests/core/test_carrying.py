@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from rulec.targets.javascript.replay import loaded
 from support import build
 
 from rulec.revisions.stored import left_behind
@@ -125,3 +126,15 @@ def test_random_chains_of_renames_lose_nothing(seed):
             skipping = later.engine.character(saved={"version": number, "fields": fields}).to_dict()
             assert stepwise["fields"] == skipping["fields"] == expected
             assert left_behind(stored_names(earlier.game), later.engine) == []
+
+
+def test_a_new_default_that_the_rules_refuse_is_left_for_the_player_to_give():
+    revised = build("field a: 0..9 = 1\nfield b: 0..9 = floor(6 / a)")
+    saved = {"fields": {"a": 0}}
+    hero = revised.engine.character(saved=saved)
+    assert hero.problems == ["B must be a whole number, not '?'."]
+    assert hero.to_dict()["fields"] == {"a": 0, "b": "?"}
+    in_javascript = loaded(revised).evaljs("engine.Character.from_dict(dukpy.saved).toJSON()", saved=saved)
+    assert in_javascript == hero.to_dict()
+    hero.update(b=2)
+    assert (hero.problems, hero.to_dict()["fields"]) == ([], {"a": 0, "b": 2})

@@ -123,7 +123,7 @@ function readFields(entries, read, fields, pinned) {
 /** What the HTML has for a character, or for a row of `list`. @param {string} list @returns {Attributes} */
 function htmlDefaults(list) {
   const fields = SECTIONS.has(list) ? { [list]: [{ [ROW_KEY]: "new" }] } : {};
-  const character = openCharacter(game.Character, { fields }, true);
+  const character = openCharacter(game.Character, { fields });
   const cells = list ? allRows(character).flatMap(cellsIn) : cellsIn(character);
   return byLowerName(
     Object.fromEntries(
@@ -164,7 +164,7 @@ export function readCharacter(attributes, rowIds, edited) {
     if (rows.length && getOwn(fields, name) !== undefined) setOwn(fields, `${name}~`, fields[name]);
     if (rows.length || (stored && getOwn(fields, name) === undefined)) setOwn(fields, name, rows);
   }
-  return openCharacter(game.Character, { ...envelope, fields }, true);
+  return openCharacter(game.Character, { ...envelope, fields });
 }
 
 /** Writes a holder's values, and gives what `rc_kept` has to hold. @param {Character | Row} holder @param {Attributes} into */

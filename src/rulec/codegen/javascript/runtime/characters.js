@@ -64,7 +64,7 @@ export class BaseCharacter extends Holder {
 
   /** Opens a saved character whole, even one that breaks a rule or that other rules have saved. @param {Data} saved */
   static from_dict(saved) {
-    return openCharacter(this, saved, false);
+    return openCharacter(this, saved);
   }
 
   /** @returns {Data} */
@@ -282,8 +282,8 @@ export class BaseCharacter extends Holder {
 
 const UNFILLED = {};
 
-/** @param {typeof BaseCharacter} kind @param {Data} saved @param {boolean} lenient about defaults that are refused */
-export function openCharacter(kind, saved, lenient) {
+/** @param {typeof BaseCharacter} kind @param {Data} saved */
+export function openCharacter(kind, saved) {
   if (!isMapping(saved) || !isMapping(saved.fields)) refuse('A saved character has its values under "fields".');
   const character = new kind(UNFILLED);
   const { game, version: today, fields: places } = character._schema;
@@ -302,7 +302,7 @@ export function openCharacter(kind, saved, lenient) {
     refuse(`This character is for ${other}, and not for ${quoted(game.systems[0])}.`);
   }
   character._take(data, true);
-  character._fill(character, lenient);
+  character._fill(character, true);
   character._life.envelope = { ...envelope, version: Math.max(version, today) };
   return character;
 }

@@ -54,7 +54,7 @@ class BaseCharacter(Holder):
     def _open(self, fields: Mapping[str, Any], saved: bool) -> None:
         vars(self).update(_aside={}, _notes=Holder._notes, _touched=frozenset(), _life=Life(self))
         self._take(fields, saved)
-        self._fill(self)
+        self._fill(self, lenient=saved)
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:

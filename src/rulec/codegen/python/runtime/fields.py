@@ -43,6 +43,9 @@ class ProblemList(list[Problem]):
         self.append(Problem(tuple(about) if isinstance(about, list) else about, message, hard))
 
 
+_STAND_INS: dict[object, object] = {int: 0, bool: False, str: "", "dice": "0d1"}
+
+
 class Field:
     """`default`, `low`, `high` and `choices` may be functions of the character and of the entry or row."""
 
@@ -207,13 +210,16 @@ class Holder:
             self._aside.pop(path, None)
             self._aside.pop(path[:1], None)
 
-    def _fill(self, character: object, passes: Sequence[bool] = (False, True)) -> None:
-        """Gives each field that has no value its default: first those that read no other field."""
+    def _fill(self, character: object, lenient: bool = False, passes: Sequence[bool] = (False, True)) -> None:
+        """Gives each field that has no value its default: first those that read no other field.
+
+        If `lenient`, a default that the rules refuse is left for the player to give.
+        """
         values, subject = vars(self), self if self is not character else None
         for late, field in product(passes, self._FIELDS.values()):
             if field.row:
                 for row in values.setdefault(field.attribute, field.blank):
-                    row._fill(character, [late])
+                    row._fill(character, lenient, [late])
             elif field.late != late or (
                 field.blank is not None and values.setdefault(field.attribute, field.blank) is field.blank
             ):
@@ -221,12 +227,22 @@ class Holder:
             elif field.index:
                 has = values.get(field.attribute, {})
                 entries = {
-                    k: has[k] if k in has else field.get(field.default, character, k)
+                    k: has[k] if k in has else self._default(field, character, k, lenient)
                     for k in field.index.rows
                 }
                 values[field.attribute] = MappingProxyType(entries)
             elif field.attribute not in values:
-                values[field.attribute] = field.get(field.default, character, subject)
+                values[field.attribute] = self._default(field, character, subject, lenient)
+
+    def _default(self, field: Field, character: object, subject: object, lenient: bool) -> Any:
+        try:
+            return field.get(field.default, character, subject)
+        except RuleError:
+            if not lenient:
+                raise
+        if (field.name,) not in self._aside:
+            self._aside.setdefault((field.name, str(subject)) if field.index else (field.name,), "?")
+        return field.table.rows[0] if field.table else _STAND_INS[field.kind]
 
     def _places(self) -> Iterator[tuple[tuple[Row | None, Path], Field, Any, object]]:
         """Each value to check: its row and path, its field, itself, and the entry or row that it is for."""
