@@ -71,7 +71,7 @@ def _values(book: Book, turn: Turn, roll: Roll, trace: RollTrace) -> Iterator[tu
         if book.game.rolls[let.origin or roll.name].table and not let.result:
             continue  # the dice and the text tell it all
         value, local = book.build.engine.value(turn.made, roll, name), Local(let.type, name)
-        if value == 0 and any(pool.bonus == name for pool in roll.lets.values()):
+        if value == 0 and let.implied:
             continue
         if isinstance(let.type, Flag):
             yield name, english.clause(local, value).text

@@ -63,7 +63,9 @@ def _only_says(step: Step) -> bool:
 
 
 def _lines(book: Book, steps: Sequence[Step]) -> Iterator[Line]:
-    for are_says, run in groupby((step for step in steps if not isinstance(step, Ask)), _only_says):
+    for are_says, run in groupby(
+        (step for step in steps if not (step.implied or isinstance(step, Ask))), _only_says
+    ):
         lines = [described(book, book.english.step(s), s.doc if isinstance(s, Let) else "") for s in run]
         yield from [Line("Tell how it went:", tuple(lines))] if are_says and len(lines) > 2 else lines
 

@@ -7,7 +7,10 @@ from rulec.targets.javascript.replay import loaded
 from sheet_support import assert_examples_replay
 from support import build, enumerate_roll, errors
 
+from rulec import RulesError
 from rulec.engine import RuleError
+from rulec.probability import Calculator
+from rulec.words import English
 
 WORLD = """
 table Arms {
@@ -24,6 +27,10 @@ rule hurt(with: dice) = sum(d(with))
 rule best(of: dice) = sum(highest(d(of)))
 rule top(pool: pool) = highest(pool)
 threshold Size(n) { 0..5: 1; 6..: 2 }
+rule all_of(pool: pool) = sum(pool)
+rule kept(of: dice) { let a = d(of); let b = a; sum(b) + count(a) }
+list gear { name: text; harm: dice }
+roll bare as hidden { let cut = d(w) }
 roll base as hidden { let wound = d(w); result all = sum(wound) }
 """
 # The lines of a roll, the faces that it throws, and what `x` comes to.
@@ -53,6 +60,13 @@ ROLLS = [
     ("use base(wound: d(skill)); result x = all", "1, 1, 1", 5),
     ("let other = base(); result x = sum(other.wound)", "4", 7),
     ("ask weak: dice = d4 - 3; let total = sum(d(weak)); result x = Size(total)", "1", 1),
+    ("let a = highest(2d(w)); let b = w.bonus; result x = a + b", "2, 7", 10),
+    ("result x = sum(d(w)) + d(w.sides)", "2, 7", 12),
+    ("use bare; result x = sum(cut)", "4", 7),
+    ("result x = kept(w)", "4", 8),
+    ("let a = if hp > 0 then w else plain; result x = if d20 > 5 then best(a) else 0", "20, 1, 2", 2),
+    ("let a = if d20 > 5 then w else skill; result x = best(plain) + sum(d(a))", "20, 1, 2, 3", 8),
+    ("result x = if d2 > 1 then sum(best(a.harm) for a in Arms where a == club) else 0", "2, 3", 3),
     ("result x = if w == d8 + 3 then 1 else 0", "", 1),
     (
         "result x = sum(highest(2d(plain), 2)) + (plain.count)d(plain.sides) + (d2)d(plain)",
@@ -114,6 +128,18 @@ def test_a_pool_that_is_a_result_is_told_with_its_bonus():
         "let hit = d20 > 5; result x = if hit then sum(highest(2d(w))) else 0",
         "result x = if d20 > 5 then best(w) else 0",
         "let a = if d20 > 5 then d(w) else d6; result x = sum(a)",
+        "result x = sum(d(w)); result y = sum(highest(2d(w)))",
+        "result x = sum(d(w)) + sum((2 * w.count)d(w.sides))",
+        "let a = highest(2d(w)) + w.bonus; let b = highest(2d(w)); result x = a + b",
+        "let a = d(w); result x = sum(a); let b = if d20 > 5 then a else d6; result y = sum(b)",
+        "let a = d(w); result x = sum(a); result y = all_of(a)",
+        "use bare; result x = sum(highest(cut))",
+        "use bare(cut: 2d(w)); result x = sum(highest(cut))",
+        "let a = w; result x = if d20 > 5 then best(a) else 0",
+        "let a = if d20 > 5 then w else plain; result x = best(a)",
+        "result x = sum(best(w) for die in 2d6 where face > 5)",
+        "result x = if d20 > 5 then sum(best(each) for each in [plain, w]) else 0",
+        "let hit = d20 > 5; when hit { let a = w; let b = best(a); gain b hp }",
     ],
 )
 def test_a_bonus_that_would_be_lost_is_refused(lines):
@@ -121,6 +147,82 @@ def test_a_bonus_that_would_be_lost_is_refused(lines):
     with pytest.raises(RuleError, match=r"no use for the bonus of 1d8\+3"):
         engine.roll(engine.character(), "r", (), [])
     engine.roll(engine.character((("w", "1d8"),)), "r", (), None)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "let arm = Arms[d2]; result x = best(arm.harm)",
+        "result x = if d20 > 5 then sum(best(g.harm) for g in gear) else 0",
+        "ask tool: gear; result x = if d20 > 5 then best(tool.harm) else 0",
+    ],
+)
+def test_all_that_dice_could_choose_is_checked(lines):
+    example = 'example "E" { given gear(name: "Axe", harm: 2d6+3); roll r%s }' % (
+        '(tool: "Axe")' if "ask" in lines else ""
+    )
+    with pytest.raises(RulesError, match=r"no use for the bonus of 2d6\+3"):
+        build(WORLD + f"roll r {{ {lines} }}\n{example}")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "set x = if d20 > 5 then best(w) else 0",
+        "let hit = d20 > 5; let a = w; gain best(a) hp when hit",
+        "let a = if d20 > 5 then w else plain; set x = best(a)",
+        "set held = w; reroll",
+        "set die = d(w)",
+        "add d(w) to die",
+    ],
+)
+def test_a_follow_up_that_would_lose_a_bonus_is_refused(lines):
+    roll = "let held = plain; let die = d6; result x = sum(d(w)) + (if die > 5 then best(held) else 0)"
+    engine = build(WORLD + f"roll r {{ {roll}; then more {{ {lines} }} }}").engine
+    made = engine.roll(engine.character(), "r", (), [1, 1])
+    with pytest.raises(RuleError, match=r"no use for the bonus of 1d8\+3"):
+        engine.follow_up(made, "r", "more", (), [])
+    engine.follow_up(engine.roll(engine.character((("w", "1d8"),)), "r", (), None), "r", "more", (), None)
+
+
+def test_checks_leave_dice_with_no_bonus_alone():
+    text = """
+        roll r(tool: gear) {
+          let held = if d2 > 1 then plain else tool.harm
+          result x = best(held) + (if d2 > 1 then sum(best(g.harm) for g in gear) else 0)
+          then more { let other = if d2 > 1 then plain else tool.harm; set x = best(other) }
+        }
+        roll s { let held = if d2 > 1 then plain else Arms.club.harm; result x = best(held) }
+        example "E" {
+          given gear(name: "Axe", harm: d4)
+          roll r(tool: "Axe") showing 1, 3, 2, 4
+          expect x == 7
+          then more showing 2, 1, 5
+          expect x == 5
+        }
+    """
+    assert_examples_replay(built := build(WORLD + text))
+    assert Calculator(built.engine).question("s", ["x"]).joint(())[6,] == Fraction(11, 72)
+
+
+def test_a_reader_is_told_of_no_bonus_that_nobody_wrote():
+    text = """
+        rule twice(of: dice) { let a = d(of); sum(a) * 2 }
+        roll r {
+          let other = base(wound: d(plain))
+          let cut = d(plain)
+          result x = cut + other.wound + sum(d(plain))
+          when x > 3 { let more = d(plain); gain more hp }
+          then swap { let spare = d(plain); set cut = spare when x > 3 }
+        }
+    """
+    built = build(WORLD + text)
+    english, roll = English(built.game), built.game.rolls["r"]
+    with english.about(roll), english.about(roll.follow_ups[0]):
+        lines = english.steps([*roll.steps, *roll.follow_ups[0].steps])
+    lines.append(english.rule(built.game.rules["twice"]))
+    made = built.engine.roll(built.engine.character(), "r", (), [1] * 8)
+    assert "bonus" not in f"{[*map(str, lines)]} {built.engine.trace(made).lines}".lower()
 
 
 TYPED = {

@@ -235,7 +235,7 @@ class _Explainer:
         )
         if outdone or worded or let.style == "hidden" or not (let.result or isinstance(type, Number)):
             return None
-        if self.is_passed_on(let):
+        if let.implied or self.is_passed_on(let):
             return None
         if is_pool(type):
             return (

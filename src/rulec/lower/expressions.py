@@ -106,7 +106,6 @@ class Lowerer:
         self.sizes: dict[str, int] = {}  # the sites in each rule
         self._refusing: dict[str, tuple[bool, bool]] = {}  # without and with the limits of size
         self._joining: dict[str, bool] = {}
-        self._guards: dict[str, list[Expr]] = {}
         self._variants: dict[tuple[str, Expr], Rule] = {}
         self._lenient: dict[tuple[str, Chance], Rule] = {}
         for rule in game.rules.values():
@@ -130,8 +129,6 @@ class Lowerer:
         self.plain[rule.name] = rule
         self.rules[rule.name] = replace(rule, body=self.sited(rule.body, sites)) if rule.body.throws else rule
         self.sizes[rule.name] = sites.last
-        names = {parameter.name for parameter in rule.parameters}
-        self._guards[rule.name] = [guard for guard in self.guards_in(rule.body) if guard.locals <= names]
         self._refusing[rule.name] = self.may_refuse(rule.body, limits=False), self.may_refuse(rule.body)
         self._joining[rule.name] = self.may_be_too_long(rule.body)
         return rule
@@ -167,18 +164,6 @@ class Lowerer:
         return any(
             joins_texts(part) or (isinstance(part, Call) and self._joining[part.rule]) for part in expr.walk()
         )
-
-    def guards_in(self, *exprs: Expr) -> list[Expr]:
-        """Each `dice_alone`, also in the rules that they call."""
-        found: list[Expr] = []
-        for part in (part for expr in exprs if expr.throws for part in expr.walk()):
-            if isinstance(part, Apply) and part.op == "dice_alone":
-                found.append(part)
-            elif isinstance(part, Call) and part.owner is ROLLER:
-                names = (parameter.name for parameter in self.plain[part.rule].parameters)
-                given = dict(zip(names, part.arguments, strict=True))
-                found += [guard.substituted(given) for guard in self._guards[part.rule]]
-        return list(dict.fromkeys(found))
 
     def sited(self, expr: Expr, sites: Sites) -> Expr:
         if not expr.throws:

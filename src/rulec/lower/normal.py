@@ -17,14 +17,11 @@ from ..model import (
     Local,
     Parameter,
     Repeat,
-    Require,
-    Roll,
     Rule,
     Say,
     Step,
     When,
     all_steps,
-    expressions_of,
 )
 from .expressions import Lowerer
 
@@ -73,14 +70,6 @@ class Normaliser:
                 yield replace(step, items=self.name("turns", items, "hidden"))
             case _:
                 yield step
-
-    def bonus_checks(self, roll: Roll) -> Iterator[Step]:
-        """Dice whose bonus would be lost are refused at once, even if dice decide whether they are thrown."""
-        inputs = {slot.name for slot in roll.inputs}
-        for check in self.lowerer.guards_in(*expressions_of(*all_steps(roll.inlined))):
-            dice = check.children[0]
-            if dice.locals <= inputs and not (dice.throws or self.lowerer.may_refuse(dice)):
-                yield Require(Apply(FLAG, "==", (check, dice)), Constant(TEXT, ""))
 
     def thrown(self, amount: Expr) -> Expr:
         """The dice of a change are thrown with the lets."""

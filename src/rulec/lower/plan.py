@@ -27,6 +27,7 @@ from ..model import (
     expressions_of,
 )
 from ..model.inlining import argument_checks, brought_steps
+from .bonus_checks import roll_checks, with_checks
 from .expressions import Lowerer, Sites
 from .joining import joined
 from .normal import Normaliser
@@ -67,9 +68,13 @@ class Plan:
                 self.steps += base.steps
             else:
                 self.steps += normaliser.steps(brought_steps(step) if isinstance(step, Use) else [step])
-        self.steps += normaliser.bonus_checks(self.roll)
         self.made_up = normaliser.count
         self.flow = Flow(self.store, self.steps, self.roll.follow_ups)
+        checks = roll_checks(self.lowerer, self.flow)
+        checked = [with_checks(self.lowerer, self.flow, each) for each in self.roll.follow_ups]
+        if checks or checked != list(self.roll.follow_ups):
+            self.steps += checks
+            self.flow = Flow(self.store, self.steps, checked)
         self.before, self.after = (
             self.flow.lines[:start],
             self.flow.lines[start + len(base.steps) if base else 0 :],

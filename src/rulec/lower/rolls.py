@@ -243,8 +243,8 @@ def roll_class(plan: Plan) -> RollClass:
     if explaining := explanation(plan):
         methods["explain", ""] = explaining
     entries = []
-    for follow_up in roll.follow_ups:
-        inherited = base is not None and follow_up in base.roll.follow_ups
+    for follow_up in plan.flow.follow_ups:
+        inherited = base is not None and follow_up in base.flow.follow_ups
         reopen = reopening(plan, follow_up)
         if not (base and inherited and reopen == reopening(base, follow_up)):
             methods["reopen", follow_up.name] = reopen

@@ -149,13 +149,15 @@ class Column(Expr):
 class Apply(Expr):
     op: Op
     arguments: tuple[Expr, ...]
+    # Nobody wrote the second argument: it is the bonus of the pool that the first adds up or shows.
+    implied: bool = field(default=False, compare=False, repr=False, kw_only=True)
 
     @property
     def children(self) -> tuple[Expr, ...]:
         return self.arguments
 
     def rebuilt(self, change: Callable[[Expr], Expr]) -> Expr:
-        return Apply(self.type, self.op, tuple(map(change, self.arguments)))
+        return Apply(self.type, self.op, tuple(map(change, self.arguments)), implied=self.implied)
 
     @cached_property
     def throws(self) -> bool:

@@ -63,7 +63,7 @@ def _roll_lines(english: English, roll: Roll) -> _Told:
         if table := roll.table:
             rows = ["{}: “{}” {}".format(*row_cells(english, row)).strip() for row in table.rows]
             return _Told("Tables", roll.label, (*map(str, opening(english, table)), *rows))
-        told = [(step, str(english.step(step))) for step in roll.steps]
+        told = [(step, str(english.step(step))) for step in roll.steps if not step.implied]
         lines, parts = [line for _, line in told], [(line, step, step.span) for step, line in told]
         order = [line for step, line in told if not isinstance(step, Ask | Let | Require)]
         for follow_up in sorted(roll.own_follow_ups, key=lambda follow_up: follow_up.name):

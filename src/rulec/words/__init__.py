@@ -92,7 +92,7 @@ class English(Teller):
         return steps.step_line(self, step)
 
     def steps(self, given: Iterable[Step]) -> list[Line]:
-        return [self.step(step) for step in given]
+        return [self.step(step) for step in given if not step.implied]
 
     def offer(self, follow_up: FollowUp) -> Line | None:
         """When and how often it can be taken, unless that is always."""

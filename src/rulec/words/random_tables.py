@@ -35,5 +35,5 @@ def _part(teller: Teller, part: str | Expr | TableLink) -> str:
 
 def row_cells(teller: Teller, row: RandomRow) -> tuple[str, str, str]:
     """Its numbers, its text with what is worked out in brackets, and its changes."""
-    changes = " ".join(str(step_line(teller, step)) for step in row.steps)
+    changes = " ".join(str(step_line(teller, step)) for step in row.steps if not step.implied)
     return ranges(row.numbers), "".join(_part(teller, part) for part in row.text), changes

@@ -34,8 +34,8 @@ def bare(expr: Expr) -> Expr:
         match expr:
             case Apply(_, "flatten", (Each(_, Apply(_, "dice_parts", (dice,)), part, throw),)):
                 return throw.substituted({part: bare(dice)})
-            case Apply(_, "text", (Apply(_, "show", (Local(_, _, Local()) as pool,)), _)):  # and its bonus
-                return pool
+            case Apply(implied=True):
+                return bare(expr.arguments[0])
         if read := optional_column(expr):
             return read[1]
         single = expr.op in ("sum", "item") and _at_most_one(expr.arguments[0])

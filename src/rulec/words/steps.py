@@ -153,10 +153,12 @@ def _is_brief(value: Expr) -> bool:
 
 def _use(teller: Teller, use: Use) -> Line:
     labels = labels_of(use.roll.inlined)
+    implied = {name for name, let in use.roll.lets.items() if let.implied}
     handed = [
         (labels[name], value)
         for name, value in use.arguments
-        if not (isinstance(same := bare(value), Local) and teller.labels.get(same.name) == labels[name])
+        if name not in implied
+        and not (isinstance(same := bare(value), Local) and teller.labels.get(same.name) == labels[name])
     ]
     brief = len(handed) <= 2 and all(_is_brief(value) for _, value in handed)
     other = teller.voice.reference(teller.voice.text(use.roll.label), "roll", use.roll.name)
@@ -184,10 +186,11 @@ def _repeat(teller: Teller, step: Repeat, lead: str) -> Line:
         often = times(n) if (n := fixed(count)) else f"as many times as {teller.part(count, LOOSE)}"
         return f"{lead}do this {often}"
 
-    return teller.line(words, lambda: [step_line(teller, inner) for inner in step.steps])
+    return teller.line(words, lambda: [step_line(teller, inner) for inner in step.steps if not inner.implied])
 
 
 def _block(teller: Teller, steps: Sequence[Step], lead: str) -> Line:
+    steps = [step for step in steps if not step.implied]
     if len(steps) == 1:
         return step_line(teller, steps[0], lead)
     return teller.line(lambda: f"{lead}do all of these", lambda: [step_line(teller, step) for step in steps])

@@ -7,7 +7,7 @@ from ... import limits
 from ...model import Apply, Call, Collection, Expr, Local, Loop, Number, Parameter, Rule
 from ...syntax import Node, Word, ast
 from ..context import Context, Scope, fail
-from ..expressions.bonuses import Guard
+from ..expressions.bonus_guard import Guard
 from ..expressions.names import claim
 from .fields import read_kind
 
@@ -59,7 +59,7 @@ def measure(context: Context, expr: Expr, at: Node | Word) -> tuple[int, int]:
 
 
 def add_rule(context: Context, rule: Rule, at: Word) -> Rule:
-    rule = replace(rule, body=Guard([rule.body], context.tables).expression(rule.body))
+    rule = replace(rule, body=Guard(context, (), [rule.body]).expression(rule.body))
     context.work[rule.name] = measure(context, rule.body, at)
     context.rules[rule.name] = rule
     return rule

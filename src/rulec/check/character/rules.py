@@ -103,7 +103,7 @@ def _with_lets(context: Context, rule: Rule, node: ast.Rule, working: ast.Workin
         rest = replace(rule, name=f"{rule.name} with {let.name}", doc="", parameters=parameters, body=body)
         rest = add_rule(context, replace(rest, is_part=True), node.name)
         body = rest.call(*(Local(each.type, each.name) for each in passed), *(each.value for each in own))
-        told[:0] = [Definition(each.name, each.label, each.value) for each in own]
+        told.insert(0, Definition(let.name, let.label, let.value))
     return replace(rule, body=body, lets=tuple(told), ending=ending)
 
 

@@ -1,17 +1,16 @@
 """The bonus of dice such as `1d8+3`. It is no die: it counts once in the total of the pool that they throw.
 
-A pool that picks among those dice has no bonus. A roll that never reads the bonus refuses dice that have one.
+A pool that picks among those dice has no bonus. A throw whose bonus would be lost refuses dice that have one.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
 
 from ... import limits
 from ...model import (
-    DICE,
     TEXT,
     Apply,
-    Block,
     Call,
     Collection,
     Column,
@@ -22,14 +21,10 @@ from ...model import (
     Local,
     Number,
     Option,
-    Step,
     Table,
-    all_steps,
-    expressions_of,
-    rewritten,
 )
 from ..context import Scope
-from .arithmetic import FALSE, TRUE, absolute, bounds, hull, number, test, text
+from .arithmetic import absolute, bounds, hull, number, test, text
 
 ANY_BONUS = Number(-limits.STORED, limits.STORED)
 
@@ -45,13 +40,13 @@ def is_plain(dice: Expr, tables: Mapping[str, Table]) -> bool:
     return False
 
 
-def _added(left: Expr, right: Expr) -> Expr:
+def _added(left: Expr, right: Expr) -> Apply:
     a, b = bounds(left), bounds(right)
     return Apply(Number(a.low + b.low, a.high + b.high), "add", (left, right))
 
 
 def with_bonus(total: Expr, pool: Expr) -> Expr:
-    return _added(total, bonus) if (bonus := bonus_of(pool)) else total
+    return replace(_added(total, bonus), implied=True) if (bonus := bonus_of(pool)) else total
 
 
 def bonus_of(pool: Expr) -> Expr | None:
@@ -61,11 +56,8 @@ def bonus_of(pool: Expr) -> Expr | None:
             return pool.bonus
         case Apply(_, "explode" | "compound" | "reroll" | "checked", (inner, *_)):
             return bonus_of(inner)
-        case Apply(_, "concat", (first, *rest)):
-            bonus = bonus_of(first)
-            for part in rest:
-                bonus = with_bonus(bonus, part) if bonus else bonus_of(part)
-            return bonus
+        case Apply(_, "concat", parts) if some := list(filter(None, map(bonus_of, parts))):
+            return reduce(_added, some)
         case Apply(_, "if", (when, yes, no)):
             one, other = bonus_of(yes), bonus_of(no)
             if one == other:
@@ -91,7 +83,8 @@ def shown_with_bonus(faces: Expr, bonus: Expr) -> Expr:
     """As in "4, 2 + 3"."""
     sign = Apply(TEXT, "if", (test("<", bonus, number(0)), text(" - "), text(" + ")))
     told = Apply(TEXT, "text", (sign, Apply(TEXT, "show", (absolute(bonus),))))
-    return Apply(TEXT, "text", (faces, Apply(TEXT, "if", (test("==", bonus, number(0)), text(""), told))))
+    ending = Apply(TEXT, "if", (test("==", bonus, number(0)), text(""), told))
+    return Apply(TEXT, "text", (faces, ending), implied=True)
 
 
 def named_bonus(let: Let, bonus: Expr | None, name: str) -> tuple[list[Let], Local]:
@@ -99,7 +92,7 @@ def named_bonus(let: Let, bonus: Expr | None, name: str) -> tuple[list[Let], Loc
     if not bonus:
         return [let], Local(let.type, let.name)
     beside = Let(
-        name, f"{let.label} bonus", bonus, hull(bounds(bonus), ANY_BONUS), style="hidden", span=let.span
+        name, f"{let.label} bonus", bonus, hull(bounds(bonus), ANY_BONUS), span=let.span, implied=True
     )
     return [replace(let, bonus=name), beside], Local(let.type, let.name, Local(beside.type, name))
 
@@ -119,50 +112,3 @@ def has_bonus(value: Expr, scope: Scope) -> bool:
                 inner = scope.context.rules[part.rule].body if isinstance(part, Call) else lets.get(part.name)
                 pending += [inner] if inner else []
     return False
-
-
-class Guard:
-    """Marks each throw of dice whose bonus none of these expressions reads."""
-
-    def __init__(self, exprs: Iterable[Expr], tables: Mapping[str, Table]) -> None:
-        parts = (part for expr in exprs for part in expr.walk())
-        self.read = [
-            part.arguments[0] for part in parts if isinstance(part, Apply) and part.op == "dice_bonus"
-        ]
-        self.tables = tables
-
-    def expression(self, expr: Expr) -> Expr:
-        match expr:
-            case Each(_, Apply(_, "dice_parts") as parts):
-                return replace(expr, items=self._alone(parts, FALSE))
-            case Apply(_, "throw", (count, Apply(_, "dice_sides") as sides)) if not sides.throws:
-                return replace(expr, arguments=(self.expression(count), self._alone(sides, TRUE)))
-        return expr.rebuilt(self.expression) if expr.throws else expr
-
-    def _alone(self, reading: Apply, one_size: Expr) -> Expr:
-        (dice,) = reading.arguments
-        if dice in self.read or is_plain(dice, self.tables):
-            return reading
-        return replace(reading, arguments=(Apply(DICE, "dice_alone", (dice, one_size)),))
-
-    def step(self, step: Step) -> Step:
-        if any(expr.throws for expr in step.expressions):
-            step = rewritten(step, self.expression)
-        return replace(step, steps=tuple(map(self.step, step.steps))) if isinstance(step, Block) else step
-
-
-def guard_for(steps: Sequence[Step], conditions: Sequence[Expr], tables: Mapping[str, Table]) -> Guard:
-    """A pool's bonus counts as read if the pool is a result, or is left whole for another roll to read."""
-    every = list(all_steps(steps))
-    pools = [step for step in every if isinstance(step, Let) and step.bonus]
-    bonuses = {pool.bonus for pool in pools}
-    unread = {step.name: step.value for step in every if isinstance(step, Let) and step.name in bonuses}
-    exprs = [
-        *conditions,
-        *expressions_of(*(s for s in every if not (isinstance(s, Let) and s.name in unread))),
-    ]
-    for pool in reversed(pools):
-        names = frozenset[str]().union(*(expr.locals for expr in exprs))
-        if pool.bonus in unread and (pool.result or pool.bonus in names or pool.name not in names):
-            exprs.append(unread.pop(pool.bonus))
-    return Guard(exprs, tables)

@@ -66,7 +66,7 @@ def read_effect(node: ast.Effect, scope: Scope, in_follow_up: bool) -> list[Step
             fail(node, "whether these dice are thrown depends on the character as it changes", THROW_FIRST)
     steps = [step]
     if isinstance(step, Assign) and (bonus := step.target.bonus):
-        steps.insert(0, Assign(bonus, bonus_of(step.value) or number(0), span=node.span))
+        steps.insert(0, Assign(bonus, bonus_of(step.value) or number(0), span=node.span, implied=True))
     steps = [When(tuple(steps), guard, span=node.span)] if guard else steps
     return [ForEach(tuple(steps), items, item.name, span=node.span)] if over else steps
 

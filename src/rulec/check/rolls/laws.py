@@ -133,7 +133,7 @@ class _Judge:
         steps = list(all_steps(follow_up.steps))
         if any(isinstance(step, Reroll) and step.dice is None for step in steps):
             return
-        assigned = [step.target for step in steps if isinstance(step, Assign)]
+        assigned = [step.target for step in steps if isinstance(step, Assign) and not step.implied]
         for name in (target.name for target in assigned if not is_pool(target.type)):
             for thrown in sorted(self.flow.decided_by({name}).difference(each.name for each in assigned))[:1]:
                 hint = (

@@ -40,7 +40,8 @@ from ..character.parameters import measure
 from ..character.thresholds import band_test
 from ..context import Context, MistakeError, Scope, fail, unique
 from ..expressions.arithmetic import number
-from ..expressions.bonuses import bonus_of, guard_for
+from ..expressions.bonus_guard import Guard
+from ..expressions.bonuses import bonus_of
 from ..expressions.coercion import any_of, as_whole, first_match, known, shown, whole
 from ..expressions.dice import throw
 from ..expressions.texts import fragment, joined
@@ -223,7 +224,7 @@ class _Assembler:
             Let("text", "Text", text, TEXT, style="hidden", span=span),
             Say(Local(TEXT, "text"), span=span),
         ]
-        return replace(self.blank, steps=tuple(map(guard_for(steps, (), self.context.tables).step, steps)))
+        return replace(self.blank, steps=tuple(map(Guard(self.context, steps).step, steps)))
 
     def step(self, thrown: _Thrown, when: Expr, deeper: Roll | None, used: set[str]) -> tuple[Step, Expr]:
         """What throws it, and its text."""

@@ -50,7 +50,8 @@ from ..context import (
     with_prose,
 )
 from ..expressions.arithmetic import number
-from ..expressions.bonuses import bonus_of, guard_for, named_bonus
+from ..expressions.bonus_guard import Guard
+from ..expressions.bonuses import bonus_of, named_bonus
 from ..expressions.coercion import check_as, condition, mismatch
 from ..expressions.functions import match_arguments
 from ..expressions.names import claim
@@ -146,7 +147,7 @@ class _Reader:
         about = str(node.name), label_of(node.name, node.label), doc(self.declaration.prose), node.name.span
         later = follow_ups.values()
         every = [*self.steps, *(step for each in later for step in each.steps)]
-        guard = guard_for(every, [each.when for each in later if each.when], context.tables)
+        guard = Guard(context, every, [each.when for each in later if each.when])
         guarded = tuple(replace(each, steps=tuple(map(guard.step, each.steps))) for each in later)
         steps = tuple(map(guard.step, self.steps))
         roll = Roll(*about, isinstance(node, ast.Action), steps, guarded, rows, hidden)

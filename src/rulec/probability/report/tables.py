@@ -72,6 +72,8 @@ def defaults_taken(roll: Roll, policy: Policy) -> list[str]:
 
 def is_measurable(let: Let) -> bool:
     """Whether it has one value to give odds for. A pool has its total, unless its dice show symbols."""
+    if let.implied:
+        return False
     return is_plain(let.type) or (is_pool(let.type) and not getattr(let.type.item, "table", None))
 
 
