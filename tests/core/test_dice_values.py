@@ -63,6 +63,7 @@ ROLLS = [
     ("let a = highest(2d(w)); let b = w.bonus; result x = a + b", "2, 7", 10),
     ("result x = sum(d(w)) + d(w.sides)", "2, 7", 12),
     ("use bare; result x = sum(cut)", "4", 7),
+    ("let a = if hp > 0 then w else (if d2 > 1 then plain else d4); result x = best(a)", "2, 1, 5", 5),
     ("result x = kept(w)", "4", 8),
     ("let a = if hp > 0 then w else plain; result x = if d20 > 5 then best(a) else 0", "20, 1, 2", 2),
     ("let a = if d20 > 5 then w else skill; result x = best(plain) + sum(d(a))", "20, 1, 2, 3", 8),
@@ -173,6 +174,8 @@ def test_all_that_dice_could_choose_is_checked(lines):
         "let a = if d20 > 5 then w else plain; set x = best(a)",
         "set held = w; reroll",
         "set die = d(w)",
+        "set plain = if d20 > 5 then w else d6; let a = plain; gain best(a) hp",
+        "let hit = d20 > 5; set w = d4 when hit; gain best(w) hp",
         "add d(w) to die",
     ],
 )
@@ -192,10 +195,11 @@ def test_checks_leave_dice_with_no_bonus_alone():
           result x = best(held) + (if d2 > 1 then sum(best(g.harm) for g in gear) else 0)
           then more { let other = if d2 > 1 then plain else tool.harm; set x = best(other) }
         }
+        roll t(tool: gear) { use r(tool) }
         roll s { let held = if d2 > 1 then plain else Arms.club.harm; result x = best(held) }
         example "E" {
           given gear(name: "Axe", harm: d4)
-          roll r(tool: "Axe") showing 1, 3, 2, 4
+          roll t(tool: "Axe") showing 1, 3, 2, 4
           expect x == 7
           then more showing 2, 1, 5
           expect x == 5

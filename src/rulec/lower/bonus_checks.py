@@ -14,6 +14,7 @@ from ..model import (
     Assign,
     Block,
     Call,
+    CharacterChange,
     Collection,
     Column,
     Constant,
@@ -149,7 +150,7 @@ class _Guard:
         def passes(dice: Expr) -> Expr:
             return Apply(FLAG, "==", (Apply(DICE, "dice_alone", (dice, self.one_size)), dice))
 
-        if self.known.is_sure(self.dice):
+        if self.dice.type == DICE and self.known.is_sure(self.dice):
             tests = [passes(self.dice)]
         else:
             each = passes(Local(DICE, _ITEM))
@@ -176,21 +177,33 @@ def with_checks(lowerer: Lowerer, flow: Flow, follow_up: FollowUp) -> FollowUp:
     """Before each line: for its own throws, and for those of the roll that it gives other dice."""
     steps: list[Step] = []
     values = {name: [value] for name, value in flow.values.items()}
+    unchanged = 0  # how many steps come before dice change the character
+    late: set[str] = set()  # the lets after that
+    stored: list[Expr] = []  # the dice values that it stores after that
     for line in flow.later[follow_up.name].lines:
-        chance = replace(line.chance, guarded=False)
-        known = _Known(lowerer, chance, {name: values[name] for name in chance.names if name in values})
+        unchanged = unchanged if line.chance.spots else len(steps)
+        chance = Chance(flow.store, line.chance.names)
+        known = _Known(
+            lowerer, chance, {name: values[name] for name in chance.names | late if name in values}
+        )
         guards = list(known.guards_of([line]))
+        earlier = [replace(guard, dice=dice) for guard in guards for dice in stored]
         for inner in all_lines([line]):
-            if isinstance(step := inner.step, Let):
+            step, there = inner.step, known
+            for block in (each.step for each in inner.within):
+                there = there.over(block.item, block.items) if isinstance(block, ForEach) else there
+            if isinstance(step, Let):
                 values[step.name] = [step.value]
+                late.update([step.name] if line.chance.spots else [])
+            elif isinstance(step, CharacterChange) and (inner.is_random or line.chance.spots):
+                stored += there.candidates(*(expr for expr in step.expressions if expr.type == DICE))
             elif isinstance(step, Assign) and isinstance(_item_type(step.value.type), Dice | Option | Row):
-                name, there = step.target.name, known
-                values[name] = [*values.get(name, ()), step.value]
-                for block in (each.step for each in inner.within):
-                    there = there.over(block.item, block.items) if isinstance(block, ForEach) else there
+                name, given = step.target.name, there.candidates(step.value)
+                values[name] = [*values.get(name, ()), *given]
                 altered = flow.downstream([name])
-                meanings = {each: values[each] for each in altered} | {name: there.candidates(step.value)}
+                meanings = {each: values[each] for each in altered} | {name: given}
                 anew = replace(known, meanings={**known.meanings, **meanings}).guards_of(flow.lines)
                 guards += [guard for guard in anew if not altered.isdisjoint(guard.dice.locals)]
-        steps += [*_checks(guard for guard in guards if guard.is_random), line.step]
+        steps[unchanged:unchanged] = _checks(guard for guard in [*guards, *earlier] if guard.is_random)
+        steps.append(line.step)
     return replace(follow_up, steps=tuple(steps))
