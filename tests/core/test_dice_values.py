@@ -135,6 +135,7 @@ def test_a_pool_that_is_a_result_is_told_with_its_bonus():
         "let a = d(w); result x = sum(a); let b = if d20 > 5 then a else d6; result y = sum(b)",
         "let a = d(w); result x = sum(a); result y = all_of(a)",
         "use bare; result x = sum(highest(cut))",
+        "ask a: dice = w; result x = best(a); then m { set a = if d2 > 1 then plain else d4; reroll }",
         "use bare(cut: 2d(w)); result x = sum(highest(cut))",
         "let a = w; result x = if d20 > 5 then best(a) else 0",
         "let a = if d20 > 5 then w else plain; result x = best(a)",

@@ -94,7 +94,8 @@ class Flow:
     def _roll_lines(self, steps: Iterable[Step], within: tuple[Line, ...], guarded: bool) -> list[Line]:
         lines = []
         for step in steps:
-            chance = self._chance
+            # The check of a bonus reads an answer as it was given, whatever a follow-up sets it to.
+            chance = Chance(self.store) if step.implied and isinstance(step, Require) else self._chance
             spots = frozenset() if chance.spots and comes_first(step) else chance.spots
             lines.append(line := Line(step, Chance(self.store, chance.names, spots, guarded), within))
             if isinstance(step, Block):

@@ -11,6 +11,7 @@ from ..model import (
     ROLLER,
     TEXT,
     Apply,
+    Ask,
     Assign,
     Block,
     Call,
@@ -155,7 +156,7 @@ class _Guard:
         else:
             each = passes(Local(DICE, _ITEM))
             tests = [Apply(FLAG, "all", (_mapped(some, each),)) for some in self.known.candidates(self.dice)]
-        return (Require(test, Constant(TEXT, "")) for test in tests)
+        return (Require(test, Constant(TEXT, ""), implied=True) for test in tests)
 
 
 def _checks(guards: Iterable[_Guard]) -> list[Step]:
@@ -165,7 +166,9 @@ def _checks(guards: Iterable[_Guard]) -> list[Step]:
 def roll_checks(lowerer: Lowerer, flow: Flow) -> list[Step]:
     """Dice that the character alone settles are checked whether the roll comes to them or not."""
     meanings = {name: [value] for name, value in flow.values.items() if name in flow.chance.names}
-    known = _Known(lowerer, Chance(flow.store, flow.chance.names), meanings)
+    asks = [line.step.slot for line in flow.lines if isinstance(line.step, Ask)]
+    answered = {slot.name for slot in asks if slot.item == DICE}  # what a follow-up sets, it checks itself
+    known = _Known(lowerer, Chance(flow.store, flow.chance.names - answered), meanings)
     return _checks(
         guard
         for guard in known.guards_of(flow.lines)

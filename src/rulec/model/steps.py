@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Written:
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
-    implied: bool = field(default=False, repr=False, kw_only=True)  # it keeps a bonus: nobody wrote it
+    implied: bool = field(default=False, repr=False, kw_only=True)  # for a bonus: nobody wrote it
 
     @cached_property
     def expressions(self) -> list[Expr]:
