@@ -275,6 +275,17 @@ def test_a_game_is_known_whatever_its_title(kind, first, second, opens):
             hero.revise(later)
 
 
+@pytest.mark.parametrize("name", ["age", "story"])
+def test_the_first_click_after_a_revision_dismisses_its_leftover(name):
+    hero = OnSheet()
+    under(hero, "field story: text\nfield age: text")
+    hero.edit("story", "Once")
+    hero.edit("age", "thirty")
+    hero.revise(built("list story { line: text }\nfield age: 0..99"))
+    hero.dismiss(name)
+    assert set(hero.leftovers()) == {"age", "story"} - {name}
+
+
 def test_files_of_one_name_that_store_other_things_are_two_games():
     saved = built(f'system "Heist"\n{COINS}').engine.character().to_dict()
     with pytest.raises(RuleError, match="This character is for 'heist'"):

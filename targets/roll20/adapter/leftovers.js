@@ -31,7 +31,7 @@ function leftoverInWords(value) {
 
 /** Each entry has a line of its own. `list` is that of the row that holds it. @param {Character} character */
 function leftoverLines(character) {
-  return [...leftoversOf(character)].flatMap(([name, { holder, path, value }]) => {
+  const lines = [...leftoversOf(character)].flatMap(([name, { holder, path, value }]) => {
     const about = holder instanceof Row ? embedding.about(holder) : undefined;
     const start = (about ? `${about.label}, ${holder}, ` : "") + path.map(undisplaced).join(".");
     const parts = isMapping(value) ? Object.entries(value).map(([key, part]) => [`.${key}`, part]) : [["", value]];
@@ -43,6 +43,8 @@ function leftoverLines(character) {
         text: `${start}${key}: ${leftoverInWords(part)}`,
       }));
   });
+  // A button knows its line by number, so the order must not depend on how the character was read.
+  return lines.sort((a, b) => Number(Boolean(a.list)) - Number(Boolean(b.list)) || a.text.localeCompare(b.text, "en"));
 }
 
 /** @param {Character} character @returns {Attributes} */
