@@ -6,7 +6,7 @@ import pytest
 from support import PLUGINS, build, enumerate_dice, errors, revised
 
 from rulec.check import analyse
-from rulec.diagnostics import Source
+from rulec.diagnostics import RulesError, Source
 from rulec.editor.completion import completions
 from rulec.editor.project import Project
 from rulec.editor.rename import applied, rename
@@ -162,3 +162,10 @@ def test_the_editor(tmp_path):
     at = text.index("{Sky}") + 2
     found = completions(Source("game.rules", text), at, lambda text: analyse(Source("game.rules", text)))
     assert "Beast" in [completion.text for completion in found]
+
+
+def test_a_table_in_a_block_is_sent_to_the_rolls_own_lines():
+    game = "table Omen on d2 {\n| 1 | Good |\n| 2 | Bad |\n}\nroll look {\nresult seen = d6\n%s\n}"
+    with pytest.raises(RulesError, match="outside any block or follow-up"):
+        build(game % 'when seen > 3 { let omen = Omen(); say "{omen.text}" }')
+    build(game % 'let omen = Omen() when seen > 3\nsay "{omen.text}" when seen > 3')

@@ -143,7 +143,10 @@ def check_call(node: ast.Call, scope: Scope, expected: Type | None) -> Expr:
     if name in FUNCTIONS:
         return _call_function(node, scope, expected)
     if isinstance(declaration, ast.Roll):
-        hint = f"Make it on a line of its own, `let first = {name}(…)`, and read a result as `first.name`."
+        hint = (
+            f"Make it on a roll's own line, outside any block or follow-up: `let first = {name}(…)`, "
+            "perhaps with `when`. Read a result as `first.name`."
+        )
         fail(name, f"`{name}` is a roll", hint)
     if declaration or name in scope.names:
         fail(name, f"`{name}` is no rule", f"For one of its entries, write `{name}[…]`.")
