@@ -42,7 +42,40 @@ list gear {
     then retry { reroll }
   }
 
+  roll forage {
+    let die = d6
+    gain die ammo when die > 3
+    then anew { reroll }
+  }
+
+  action restring { set kind = bow }
   action blunt { set kind = dagger }
+}
+
+action buy { add gear(kind: anvil) }
+
+roll dig {
+  let die = d2
+  add gear(kind: anvil) when die == 1
+  then deeper { reroll }
+}
+
+example "A new row follows as far as its range allows, and goes on following" {
+  action buy
+  roll dig showing 1
+  then deeper showing 1
+  expect sum(gear.weight) == 40
+  action blunt(1)
+  action blunt(2)
+  expect sum(gear.weight) == 2
+}
+
+example "So does a given row" {
+  given gear(kind: anvil)
+  expect sum(gear.weight) == 20
+  action blunt(1)
+  given gear(kind: anvil)
+  expect sum(gear.weight) == 21
 }
 
 example "A follow-up redoes what has followed" {
@@ -53,6 +86,15 @@ example "A follow-up redoes what has followed" {
   expect "{gear}" == "Sling" and sum(gear.ammo) == 8 and strain == 0
   action blunt(1)
   expect "{gear}" == "Dagger" and sum(gear.ammo) == 8 and sum(gear.weight) == 1
+}
+
+example "A change that is undone leaves the default of the new kind" {
+  given gear(kind: sword)
+  roll forage(1) showing 4
+  action restring(1)
+  expect sum(gear.ammo) == 4
+  then anew showing 1
+  expect sum(gear.ammo) == 6
 }
 
 example "A row that comes back still follows" {
@@ -89,6 +131,14 @@ def test_edits_with_a_save_between_each():
         assert hero.update_row(hero.gear[0], **edit) == []
         hero = engine.character(saved=json.loads(json.dumps(hero.to_dict())))
         assert told(hero.gear[0]) == expected
+
+
+def test_an_added_row_follows_as_far_as_its_range_allows():
+    hero = catalogue().engine.character()
+    assert hero.update(gear=[{"kind": "anvil"}]) == []
+    assert told(hero.gear[0]) == ("Anvil", 20)
+    hero.update_row(hero.gear[0], kind="bow")
+    assert told(hero.gear[0]) == ("Bow", 2)
 
 
 def test_values_with_no_record_count_as_entered():

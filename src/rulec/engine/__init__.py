@@ -107,17 +107,30 @@ class Engine:
         """A saved or a new character with some values replaced, whatever rules that breaks."""
         kind = self.namespace["Character"]
         given = nested(settings, self.game.lists)
+        added = {name: len(given[name]) for name in given.keys() & self.game.lists.keys()}
         if saved is None:
             character = object.__new__(kind)
             character._open(given, saved=True)
-            return character
+            return self._fitted(character, added)
         character = kind.from_dict(saved)
-        for name in given.keys() & self.game.lists.keys():
+        for name in added:
             given[name] = [*getattr(character, self.names.member(name)), *given[name]]
         for key, _ in settings:
             character._aside.pop(tuple(key.split(".")), None)
         character._take(given, saved=True)
         character._fill(character)
+        return self._fitted(character, added)
+
+    def _fitted(self, character: Any, added: Mapping[str, int]) -> Any:
+        """With the defaults of so many last rows of each list inside their ranges, as after an edit."""
+        if not any(column.follows for name in added for column in self.game.lists[name].columns):
+            return character
+        draft = self.namespace["CharacterDraft"](character)
+        for name, count in added.items():
+            rows = getattr(character, self.names.member(name))
+            for row in rows[len(rows) - count :]:
+                draft.fit_defaults(row)
+        character._become(draft.finished())
         return character
 
     def copy(self, character: Any) -> Any:

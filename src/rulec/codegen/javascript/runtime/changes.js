@@ -153,6 +153,15 @@ export class Draft {
     }
   }
 
+  /** A new row's columns follow as far as their ranges allow, too. @param {Row} row */
+  fitDefaults(row) {
+    for (const field of row._schema.fields.values()) {
+      const place = placeOf(field, row);
+      if (!field.follows.length || field.kind !== "number" || !this.isDefault(place)) continue;
+      refusalOf(() => this.note(place, "follow", this.read(place), clamp(this.read(place), ...this.ends(place))));
+    }
+  }
+
   /** @param {Row} row */
   current(row) {
     return this.now()._current(row);
@@ -211,9 +220,11 @@ export class Draft {
   addRow(kind, columns, values, refuses) {
     const { name, label, fields } = schemaOf(kind);
     if (this.contents(name).byKey.size >= ITEMS) refuse(`${label} can't have more than ${withCommas(ITEMS)} rows.`);
-    const row = new kind(Object.fromEntries(columns.map((column, at) => [column, values[at]])));
-    row._fill(this.character);
-    this.note({ name, at: row }, "add", undefined, row);
+    const added = new kind(Object.fromEntries(columns.map((column, at) => [column, values[at]])));
+    added._fill(this.character);
+    this.note({ name, at: added }, "add", undefined, added);
+    this.fitDefaults(added);
+    const row = this.read({ name, at: added });
     for (const [column, field] of fields) {
       const [value, choices] = [row._values.get(column), (!refuses && field.choices(this.character, row)) || []];
       this.change(
@@ -254,7 +265,10 @@ export class Draft {
 
   /** Afterwards `own` has the resources that are lowered. @param {Place[]} edited */
   followEdits(edited) {
-    for (const place of edited) this.followDefaults(place);
+    for (const place of edited) {
+      if (place.at instanceof Row && !place.column) this.fitDefaults(place.at);
+      else this.followDefaults(place);
+    }
     this.own.length = 0;
     this.follow(false, edited);
   }
@@ -313,6 +327,18 @@ export class Draft {
       if (at instanceof Row && added.has(at._key)) this.watch(at._schema.label, name, "", at);
     }
     this.takeBack(this.undone, true);
+    for (const { place, verb, wasDefault } of this.undone) {
+      if (wasDefault && verb !== "follow" && this.isDefault(place)) this.catchUp(place);
+    }
+  }
+
+  /** A column that counts as a default again follows what has changed while it did not. @param {Place} place */
+  catchUp(place) {
+    const row = /** @type {Row} */ (place.at);
+    for (const column of fieldAt(this.character, place).follows) {
+      const followed = { ...place, column };
+      if (this.read(followed) !== row._values.get(column)) this.followDefaults(followed);
+    }
   }
 
   /**

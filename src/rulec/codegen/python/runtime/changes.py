@@ -177,6 +177,14 @@ class CharacterDraft(Generic[DraftOwner]):
                     field.check(value, self.character, row)
                     self.note(place, "follow", self.read(place), value)
 
+    def fit_defaults(self, row: Row) -> None:
+        """A new row's columns follow as far as their ranges allow, too."""
+        for name, field in row._FIELDS.items():
+            place = StoredPlace(row._LIST, row, name)
+            if field.follows and field.kind is int and self.is_default(place):
+                with contextlib.suppress(RuleError):
+                    self.note(place, "follow", has := self.read(place), clamp_between(has, *self.ends(place)))
+
     def current(self, row: SomeRow) -> SomeRow:
         found: SomeRow = (self.view or self).contents(row._LIST).rows.get(row, row)
         return found
@@ -244,6 +252,8 @@ class CharacterDraft(Generic[DraftOwner]):
         row = kind(dict(zip(columns, values, strict=True)))
         row._fill(self.character)
         self.note(StoredPlace(kind._LIST, row), "add", None, row)
+        self.fit_defaults(row)
+        row = self.contents(kind._LIST).rows[row]
         for column, field in kind._FIELDS.items():
             value = vars(row)[field.attribute]
             if field.choices is not None and not refuses:
@@ -279,7 +289,10 @@ class CharacterDraft(Generic[DraftOwner]):
     def follow_edits(self, edited: Sequence[StoredPlace]) -> None:
         """Afterwards `own` has the resources that are lowered."""
         for place in edited:
-            self.follow_defaults(place)
+            if isinstance(place.at, Row) and not place.column:
+                self.fit_defaults(place.at)
+            else:
+                self.follow_defaults(place)
         self.own.clear()
         self.follow(every=False, but=edited)
 
@@ -330,6 +343,16 @@ class CharacterDraft(Generic[DraftOwner]):
             if place.at in added:
                 self.watch(added[place.at], place.name, "", place.at)
         self.take_back(self.undone, by_amount=True)
+        for edit in self.undone:
+            if edit.was_default and edit.verb != "follow" and self.is_default(edit.place):
+                self.catch_up(edit.place)
+
+    def catch_up(self, place: StoredPlace) -> None:
+        """A column that counts as a default again follows what has changed while it did not."""
+        for column in self.field_of(place).follows:
+            followed = place._replace(column=column)
+            if self.read(followed) != vars(place.at)[self.field_of(followed).attribute]:
+                self.follow_defaults(followed)
 
     def take_back(self, edits: Sequence[JournalEntry], by_amount: bool) -> None:
         """A number goes back by the amount of its change, so that what has been paid since stays paid."""
