@@ -27,6 +27,15 @@ CASES = {
         }
         example "E" { roll r showing 1; then buy showing 4, 2; then down; expect t == 1 + 3 }
         """,
+    "the extra die of one that is bought for a set pool counts once": """
+        roll r {
+          let pool = d6
+          result t = sum(pool)
+          then swap { set pool = d8 }
+          then buy { add explode(d4) to pool }
+        }
+        example "E" { roll r showing 1; then swap showing 7; then buy showing 4, 2; expect t == 7 + 4 + 2 }
+        """,
     "an explosion that the roll has not come to in between is made again": """
         roll r {
           let own = d6

@@ -324,6 +324,7 @@ export class Tray {
       kept.push(...dice.slice(0, count));
       for (const die of dice.slice(count)) if (die._key >= since) later.set(die._key, die);
     }
+    for (const die of kept) later.delete(die._key);
     return [...kept, ...later.values()];
   }
 }

@@ -199,4 +199,6 @@ class DiceTray(HandCup):
                 dice = self.treat(how, dice)
             kept += dice[:count]
             later.update((die.serial, die) for die in dice[count:] if die.serial >= since)
+        for die in kept:
+            later.pop(die.serial, None)
         return [*kept, *later.values()]
