@@ -6,6 +6,7 @@ from contextlib import suppress
 from ..diagnostics import Diagnostic, closest, listed
 from ..engine import Engine, RuleError
 from ..model import Game, Option
+from ..words.grammar import article
 from .trials import BLANK, TITLE, Fate, Names, Trials, slot_at, snapshot, stored_names
 
 
@@ -82,7 +83,7 @@ def _advice(name: str, before: Names, game: Game, carried: set[str], lost: Seque
             new = ".".join(carry.target)
             return new, f"Only one old value can move to `{new}`. Merge them: {new} was max({name}, …)"
     if (kind := stored_names(game).get(name)) and kind != before[name]:
-        held = f"It held a {before[name]} and now holds a {kind}."
+        held = f"It held {article(before[name])} {before[name]} and now holds {article(kind)} {kind}."
         return name, f"{held} Give it a new name, with a `was` formula."
     if suggestion := _suggestion(name, before, game, carried, lost):
         return suggestion[0], f"If it was renamed, add this line: {suggestion[1]}"
