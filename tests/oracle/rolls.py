@@ -354,5 +354,6 @@ def refuse_broken_rules(game, before, ledger, chancy_fields):
     chosen = [slot for slot in game.fields.values() if slot.choices]
     ruled.update(*(slot.choices.fields for slot in chosen))
     if not any(("field", name) in chancy_fields for name in ruled):
-        ranges = None if ledger.strict else [(slot.name,) for slot in chosen]
+        settled = [(slot.name,) for slot in chosen if ("field", slot.name) not in chancy_fields]
+        ranges = None if ledger.strict else settled
         characters.refuse_new_faults(game, before, ledger.cells, ranges)

@@ -165,7 +165,9 @@ def _still_wrong(fault, text, events):
     _compare([(fault.seed, text, built, [script])], [fault.where], report)
     same = [found for found in report.faults if found.difference[1] == fault.difference[1]]
     return (
-        same[0] if same and not re.search("unexpected keyword|has no attribute 'then", str(same[0])) else None
+        same[0]
+        if same and not re.search("unexpected keyword|has no attribute 'then|is asked for", str(same[0]))
+        else None
     )
 
 
