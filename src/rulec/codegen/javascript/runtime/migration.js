@@ -19,13 +19,15 @@ import { getOwn, isMapping, refusalOf, setOwn } from "./values.js";
 export const valueAt = (fields, path) => path.reduce(getOwn, fields);
 
 /** @param {Data} fields @param {Path} path @param {unknown} value */
-export function putAt(fields, [name, key], value) {
-  const entries = key === undefined ? undefined : getOwn(fields, name);
-  setOwn(fields, name, key === undefined ? value : { ...(isMapping(entries) ? entries : {}), [key]: value });
+export function putAt(fields, path, value) {
+  setOwn(fields, path[0], path.length > 1 ? { ...mappingIn(fields, path[0]), [path[1]]: value } : value);
 }
 
 /** @param {string} dotted @returns {Path} */
-export const pathOf = (dotted) => dotted.split(/\.(.*)/, 2);
+export function pathOf(dotted) {
+  const at = dotted.indexOf(".");
+  return at < 0 ? [dotted] : [dotted.slice(0, at), dotted.slice(at + 1)];
+}
 
 /** @param {string} name */
 export const undisplaced = (name) => name.replace(/~+$/, "");
@@ -50,7 +52,8 @@ export class OldData {
     /** @type {(path: Path, value: any) => void} */
     const add = (path, value) => {
       const key = path.join(".");
-      const [given, since] = [getOwn(defaults, key), getOwn(versions, key)];
+      const given = getOwn(defaults, key);
+      const since = getOwn(versions, key);
       const isBlankList = Array.isArray(value) && !value.length;
       const isDefault = isNoted
         ? value === given || (isBlankList && Array.isArray(given))
@@ -59,12 +62,13 @@ export class OldData {
       const rows = isList && value.map((row) => new OldData(row, version, history, `${undisplaced(key)}:`));
       this.put(path, { value: rows || value, entered: !isDefault, version: Number.isInteger(since) ? since : version });
     };
-    for (const [name, value] of Object.entries(data)) {
+    for (const name of Object.keys(data)) {
       if (name === NOTES_KEY) continue;
+      const value = data[name];
       if (isMapping(value)) for (const [key, entry] of Object.entries(value)) add([name, key], entry);
       else add([name], value);
     }
-    for (const [key, value] of Object.entries(defaults)) if (!this.at(pathOf(key))) add(pathOf(key), value);
+    for (const key of Object.keys(defaults)) if (!this.at(pathOf(key))) add(pathOf(key), defaults[key]);
   }
 
   /** @param {Map<string, Field>} fields @param {(old: OldData) => void} steps */
@@ -86,9 +90,9 @@ export class OldData {
   // ---- Places
 
   /** @param {Path} path */
-  at([name, key]) {
-    const entries = this.values.get(name);
-    return entries && entries.get(key);
+  at(path) {
+    const entries = this.values.get(path[0]);
+    return entries && entries.get(path[1]);
   }
 
   /** @param {Path} path @param {Omit<StoredValue, "path">} stored */
@@ -105,8 +109,11 @@ export class OldData {
 
   /** @param {string} name @returns {StoredValue[]} */
   under(name) {
+    /** @type {StoredValue[]} */
+    const found = [];
     const entries = this.values.get(name);
-    return entries ? Array.from(entries.values()) : [];
+    if (entries) for (const stored of entries.values()) found.push(stored);
+    return found;
   }
 
   all() {
@@ -123,9 +130,9 @@ export class OldData {
   }
 
   /** @param {Path} path */
-  hasPlace([name, key]) {
-    const field = this.fields.get(name);
-    return field !== undefined && (field.index ? field.index.facts.has(key) : key === undefined);
+  hasPlace(path) {
+    const field = this.fields.get(path[0]);
+    return field !== undefined && (field.index ? field.index.facts.has(path[1]) : path.length === 1);
   }
 
   /** @param {Field} field @param {StoredValue} stored */
@@ -178,9 +185,10 @@ export class OldData {
    */
   sortOut(fields) {
     this.fields = fields;
-    for (const [name, field] of fields) {
+    for (const field of fields.values()) {
+      const { name } = field;
       const misfits = this.under(name).filter((stored) => !this.hasShape(field, stored));
-      const [first] = misfits;
+      const first = misfits[0];
       if (first && field.index && first.entered && field.canRead(first.value)) {
         this.remove(first);
         for (const id of field.index.rows) this.put([name, id], first);
@@ -240,8 +248,10 @@ export class OldData {
   taken(isLeftover = false) {
     const [data, notes] = [{}, new StoredNotes()];
     for (const { path, value, entered, version } of this.all()) {
-      const [key, hasPlace] = [path.join("."), this.hasPlace(path)];
-      const rows = path.length > 1 ? [] : this.rowsAt(path[0]).map((row) => row.taken(!hasPlace));
+      const key = path.join(".");
+      const hasPlace = this.hasPlace(path);
+      const rows =
+        path.length > 1 || !Array.isArray(value) ? [] : this.rowsAt(path[0]).map((row) => row.taken(!hasPlace));
       setOwn(notes.versions, key, version);
       if (entered) notes.entered.add(key);
       if (entered || (hasPlace && !isLeftover)) putAt(data, path, rows.length ? rows : value);
