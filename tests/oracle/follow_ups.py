@@ -301,7 +301,7 @@ class FollowingUp:
             raise RefusedError(*self.reasons, certain=self.certain)
         unsure = {("field", place[0]) for effect in self.redone for place in effect.writes}
         if self.ledger.entries:
-            refuse_broken_rules(self.game, self.found, self.ledger, self.chancy_fields | unsure)
+            refuse_broken_rules(self.game, self.found, self.ledger, self.chancy_fields, unsure)
 
     def take(self, answers):
         self.admit(answers)

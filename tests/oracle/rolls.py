@@ -344,8 +344,8 @@ def note_chance(effect, reader, chancy_fields):
         chancy_fields.update(("field", place[0]) for place in effect.writes)
 
 
-def refuse_broken_rules(game, before, ledger, chancy_fields):
-    """A field's choices count as a rule."""
+def refuse_broken_rules(game, before, ledger, chancy_fields, undone=frozenset()):
+    """A field's choices count as a rule. The fields that are `undone` have yet to be changed anew."""
     ruled = {name for rule in game.requirements if rule.hard for name in rule.condition.fields}
     for name, rows in game.lists.items():
         ruled.update(
@@ -353,7 +353,7 @@ def refuse_broken_rules(game, before, ledger, chancy_fields):
         )
     chosen = [slot for slot in game.fields.values() if slot.choices]
     ruled.update(*(slot.choices.fields for slot in chosen))
-    if not any(("field", name) in chancy_fields for name in ruled):
-        settled = [(slot.name,) for slot in chosen if ("field", slot.name) not in chancy_fields]
+    if not any(("field", name) in chancy_fields | undone for name in ruled):
+        settled = [(slot.name,) for slot in chosen if ("field", slot.name) not in undone]
         ranges = None if ledger.strict else settled
         characters.refuse_new_faults(game, before, ledger.cells, ranges)
