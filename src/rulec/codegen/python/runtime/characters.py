@@ -329,6 +329,8 @@ class BaseCharacter(Holder):
         kind: type[Row | Option],
     ) -> list[Item]:
         """Rows or options, each given as a single one is. They come back in the order of the offer."""
+        if given == () and not low:  # as in most rolls
+            return []
         if given == "none" and "none" not in map(str, offered):
             given = ()
         chosen: set[object] = set()
